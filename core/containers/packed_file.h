@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/source.h"
+
+namespace tracemill {
+
+// A file as the user gave it, or a member of an archive. It may be compressed, more than once.
+struct PackedFile {
+  std::string name;
+  std::shared_ptr<Source> source;
+  bool is_raw_deflate = false;  // As zip members are. No magic number tells it.
+};
+
+}  // namespace tracemill

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "base/error.h"
+#include "containers/packed_file.h"
+
+namespace tracemill {
+
+struct ZipMember {
+  PackedFile file;           // Named by its path within the archive.
+  FileOffset data_offset{};  // In the archive. Android maps stored libraries from there.
+  uint64_t unpacked_size = 0;
+};
+
+bool IsZip(Bytes head);
+
+// The files of an archive. Members that cannot be read, such as encrypted ones, are counted.
+Result<std::vector<ZipMember>> ListZip(const std::shared_ptr<Source>& archive,
+                                       Diagnostics& diagnostics);
+
+}  // namespace tracemill
