@@ -1,0 +1,110 @@
+// What ETM and LBR recordings, and the branch lists made of them, say about each binary.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "base/types.h"
+#include "model/ids.h"
+
+namespace tracemill {
+
+// Counts stop here rather than wrap, which keeps merging associative.
+inline constexpr uint64_t kMaxBranchCount = std::numeric_limits<uint64_t>::max();
+
+constexpr uint64_t SaturatingAdd(uint64_t a, uint64_t b) {
+  return b > kMaxBranchCount - a ? kMaxBranchCount : a + b;
+}
+
+// Instructions that ran in a row, `first` to `last` inclusive.
+struct RangeCount {
+  ElfAddress first{};
+  ElfAddress last{};
+  uint64_t count = 0;
+  uint32_t instructions = 0;  // In one pass. 0 for LBR, whose code is not decoded.
+  FunctionId function{};      // That holds `first`. Only in BranchForm::kNamedCounts.
+
+  auto Key() const { return std::tie(first, last); }
+};
+
+// Where LBR samples fell.
+struct AddressCount {
+  ElfAddress address{};
+  uint64_t count = 0;
+
+  auto Key() const { return std::tie(address); }
+};
+
+// A taken branch. ETM gives indirect branches the target 0.
+struct JumpCount {
+  ElfAddress from{};
+  ElfAddress to{};
+  uint64_t count = 0;
+
+  auto Key() const { return std::tie(from, to); }
+};
+
+// Executable bytes of a binary.
+struct CodeSegment {
+  ElfAddress address{};
+  FileOffset offset{};
+  uint64_t size = 0;
+};
+
+struct BinaryCounts {
+  BinaryId binary{};
+  std::vector<CodeSegment> segments;
+  std::vector<RangeCount> ranges;
+  std::vector<AddressCount> addresses;
+  std::vector<JumpCount> jumps;
+};
+
+enum class CodeKind : uint8_t { kElf, kKernel, kKernelModule };
+
+// The binary that sequences belong to.
+struct SequenceOwner {
+  BinaryId binary{};
+  CodeKind kind = CodeKind::kElf;
+  uint64_t kernel_start = 0;  // Not 0 if the kernel's addresses are run-time ones.
+};
+
+// How often ETM saw a run of branch outcomes that began at an address.
+struct Sequence {
+  uint64_t address = 0;  // Bit 0 is set for Thumb code.
+  Bytes bits;            // The first outcome is bit 0, and 1 is taken. Spare bits are 0.
+  uint32_t bit_count = 0;
+  uint64_t count = 0;
+};
+
+struct LbrPlace {
+  BinaryId binary{};
+  ElfAddress address{};
+};
+
+struct LbrEntry {
+  LbrPlace from;
+  LbrPlace to;
+};
+
+enum class BranchForm : uint8_t {
+  kCounts,       // OnCounts, for the binaries that were supplied.
+  kNamedCounts,  // The same, and each range has its function.
+  kList,         // OnSequences or OnLbrSample, which need no binaries.
+};
+
+// Readers give a sink the one form that it asks for. The same binary, range or sequence can come
+// any number of times, in any order, and then adds up.
+class BranchSink {
+ public:
+  virtual ~BranchSink() = default;
+  virtual BranchForm form() const = 0;
+
+  virtual void OnCounts(BinaryCounts /*counts*/) {}
+  virtual void OnSequences(const SequenceOwner& /*owner*/, std::span<const Sequence> /*batch*/) {}
+  virtual void OnLbrSample(LbrPlace /*ip*/, std::span<const LbrEntry> /*newest_first*/) {}
+};
+
+}  // namespace tracemill
