@@ -1,0 +1,46 @@
+// Ftrace events, whichever file they came from.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "base/types.h"
+#include "model/ids.h"
+#include "model/streams.h"
+
+namespace tracemill {
+
+// The name of every event that a program wrote itself. Its body is a mark: see mark.h.
+inline constexpr std::string_view kMarkEvent = "tracing_mark_write";
+
+// Its text is valid UTF-8 with no control character but tabs, and lasts only as long as the call
+// that passes it.
+struct TraceEvent {
+  Nanoseconds time{};
+  ThreadId thread{};  // Its pid is 0, and its name empty, where the recording does not have them.
+  uint32_t cpu = 0;
+  std::array<char, 4> flags{'.', '.', '.', '.'};  // As ftrace prints them.
+  bool is_mark = false;                           // The name is kMarkEvent.
+  // Only after an EventStage, on an end mark: it was not recorded, but added to balance a begin.
+  bool is_added = false;
+  std::string_view name;
+  std::string_view body;  // As the kernel prints it. A mark is in the spelling that it came in.
+  // From text only: all that stood before the name, so that a line can be written as it was.
+  std::string_view prefix;
+};
+
+// Events come in time order from binary files, and in the order of their lines from text.
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+  virtual void OnEvents(std::span<const TraceEvent> events) = 0;
+
+  // True if it looks only at marks, so that a reader need not print the other events' bodies.
+  virtual bool wants_only_marks() const { return false; }
+
+  // True if it writes marks out again, and so wants them as recorded even where they do not pair.
+  virtual bool wants_recorded_marks() const { return false; }
+};
+
+}  // namespace tracemill
