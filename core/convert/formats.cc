@@ -1,0 +1,52 @@
+#include "convert/formats.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "convert/summary_writer.h"
+
+namespace tracemill {
+namespace {
+
+// The first that recognizes a file reads it, so those with a magic number come before text.
+constexpr std::initializer_list<const InputFormat*> kInputFormats = {
+    // perf.data
+
+    // Branch lists
+
+    // ART
+
+    // hitrace
+
+    // pprof
+};
+
+constexpr OutputFormat kOutputFormats[] = {
+    // Stacks and timelines
+
+    // systrace
+
+    // Branch data
+
+    // Views
+
+    {"summary", "Summary", OutputUse::kInspect, kStackStreams | kBranchStream, CreateSummaryWriter},
+};
+
+}  // namespace
+
+std::span<const OutputFormat> OutputFormats() { return kOutputFormats; }
+
+const OutputFormat* FindOutputFormat(std::string_view id) {
+  const auto* found = std::ranges::find(kOutputFormats, id, &OutputFormat::id);
+  return found == std::end(kOutputFormats) ? nullptr : found;
+}
+
+const InputFormat* RecognizeInputFormat(Bytes head) {
+  for (const InputFormat* format : kInputFormats) {
+    if (format->recognize(head)) return format;
+  }
+  return nullptr;
+}
+
+}  // namespace tracemill

@@ -1,0 +1,23 @@
+#include "convert/summary_writer.h"
+
+#include "model/profile.h"
+
+namespace tracemill {
+namespace {
+
+class SummaryWriter final : public Writer {
+ public:
+  Streams streams() override { return {.profile = &profile_}; }
+  Result<Work> Finish() override { return Work::kDone; }
+
+ private:
+  Profile profile_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Writer>> CreateSummaryWriter(const WriterSetup& /*setup*/) {
+  return std::make_unique<SummaryWriter>();
+}
+
+}  // namespace tracemill
