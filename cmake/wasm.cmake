@@ -1,0 +1,38 @@
+# Links wasm/ into tracemill.wasm, and tracemill.js, an ES module whose default export starts it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/wasm/*.cc")
+file(GLOB_RECURSE js_libraries CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/wasm/*.js")
+if(NOT sources)
+  return()
+endif()
+
+add_executable(tracemill ${sources})
+target_include_directories(tracemill PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(tracemill PRIVATE convert embind)
+use_precompiled_header(tracemill "${TRACEMILL_CORE_PCH}")
+set_target_properties(tracemill PROPERTIES LINK_DEPENDS "${js_libraries}")
+list(TRANSFORM js_libraries PREPEND "--js-library=")
+
+target_link_options(tracemill PRIVATE
+  ${js_libraries}
+  --no-entry
+  -sMODULARIZE
+  -sEXPORT_ES6
+  # The host brings the compiled module, so one loader with no Node code serves every host.
+  -sENVIRONMENT=web,worker
+  -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr,onAbort
+  -sEXPORTED_RUNTIME_METHODS=HEAPU8
+  -sFILESYSTEM=0
+  -sALLOW_MEMORY_GROWTH
+  -sMAXIMUM_MEMORY=4GB
+  # With the stack first, an overflow traps instead of overwriting the data.
+  -sSTACK_SIZE=4MB
+  -Wl,--stack-first
+  # No eval, which the page's content security policy forbids.
+  -sDYNAMIC_EXECUTION=0
+  -sEMBIND_AOT
+  --emit-tsd=tracemill.d.ts)
+
+if(TRACEMILL_FLAVOUR STREQUAL "quick")
+  # Below -O2 the link skips wasm-opt. The objects are optimized all the same.
+  target_link_options(tracemill PRIVATE -O1 -sASSERTIONS=0 --profiling-funcs)
+endif()
