@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/source.h"
@@ -12,6 +13,7 @@ struct PackedFile {
   std::string name;
   std::shared_ptr<Source> source;
   bool is_raw_deflate = false;  // As zip members are. No magic number tells it.
+  std::optional<uint32_t> crc;  // Of what the raw deflate holds, which has no check of its own.
 };
 
 }  // namespace tracemill

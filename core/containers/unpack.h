@@ -1,5 +1,5 @@
 // Takes off what files come wrapped in, by content and in any order: gzip, zlib, zstd, xz, a line
-// "TRACE:", a byte order mark, UTF-16.
+// "TRACE:", console lines above a zlib stream, a byte order mark, UTF-16.
 #pragma once
 
 #include <memory>
@@ -14,6 +14,14 @@ namespace tracemill {
 
 inline constexpr size_t kHeadSize = size_t{32} << 10;
 
+// Wrappings around one file.
+inline constexpr size_t kMaxWrappings = 8;
+
+// A file may unpack to kUnpackAllowance bytes, and kMaxUnpackRatio more for each of its own.
+// Deflate cannot reach that ratio, so a file that was gzipped or zipped once is never refused.
+inline constexpr uint64_t kUnpackAllowance = uint64_t{64} << 20;
+inline constexpr uint64_t kMaxUnpackRatio = 2000;
+
 // The first kHeadSize bytes of the content, without unpacking the rest.
 Result<std::vector<std::byte>> ReadUnpackedHead(const PackedFile& file);
 
@@ -26,7 +34,7 @@ class Unpacker {
   virtual ~Unpacker() = default;
 
   virtual Result<Work> Step() = 0;
-  virtual double progress() const = 0;  // From 0 to 1.
+  virtual double progress() const = 0;                  // From 0 to 1.
   virtual std::shared_ptr<Source> content() const = 0;  // Once it is done.
 };
 

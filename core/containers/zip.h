@@ -10,6 +10,8 @@
 
 namespace tracemill {
 
+inline constexpr uint64_t kMaxZipMembers = 500'000;
+
 struct ZipMember {
   PackedFile file;           // Named by its path within the archive.
   FileOffset data_offset{};  // In the archive. Android maps stored libraries from there.
