@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "convert/summary_writer.h"
+#include "readers/art/art_reader.h"
 
 namespace tracemill {
 namespace {
@@ -15,6 +16,7 @@ constexpr std::initializer_list<const InputFormat*> kInputFormats = {
     // Branch lists
 
     // ART
+    &kArtFormat,
 
     // hitrace
 
