@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "model/context.h"
+#include "readers/perf/art_frames.h"
+#include "readers/perf/binary_table.h"
+#include "readers/perf/line_maker.h"
+
+namespace tracemill::perf {
+
+// Makes the model's frame for an address, once: with its name, lines and inlined functions, JIT
+// code as its DEX method, and Java under its original names.
+class FrameNamer {
+ public:
+  FrameNamer(BinaryTable& binaries, Context& context, SymbolStore& store)
+      : binaries_(binaries), context_(context), store_(store), line_maker_(context.model) {}
+
+  // `map` is null for an address in none. `pid` chooses the perf-PID.map, for code with no file.
+  FrameId FrameAt(const Map* map, RuntimeAddress address, int32_t pid);
+
+  // By FrameId, for the frames that it gave.
+  std::span<const FrameTraits> traits() const { return traits_; }
+  bool has_java_frames() const { return has_java_frames_; }
+
+ private:
+  struct NamedFrame {
+    Frame frame;
+    FrameTraits traits;
+  };
+  struct DexMethod {
+    const CodeFile* file;
+    Symbol symbol;
+  };
+
+  NamedFrame Name(const Map& map, RuntimeAddress address);
+  std::optional<NamedFrame> NameBySymbolMap(RuntimeAddress address, int32_t pid);
+  NamedFrame NameAsDexMethod(const DexMethod& method);
+  Lines NativeLines(const CodePlace& place, std::string_view symbol);
+  Lines JavaLines(BinaryId binary, std::string_view symbol);
+  const DexMethod* FindDexMethod(std::string_view name);
+  uint32_t NumberOf(const DexMethod& method);
+  MappingId WholeMapping(BinaryId binary);
+
+  BinaryTable& binaries_;
+  Context& context_;
+  SymbolStore& store_;
+  LineMaker line_maker_;
+  absl::flat_hash_map<std::tuple<const Map*, RuntimeAddress, int32_t>, FrameId> frames_;
+  absl::flat_hash_map<std::pair<const CodeFile*, ElfAddress>, Lines> lines_;  // For all processes.
+  std::vector<FrameTraits> traits_;
+  bool has_java_frames_ = false;
+  std::optional<const ProguardMapping*> proguard_;
+  std::optional<absl::flat_hash_map<std::string_view, DexMethod>> dex_methods_;
+  absl::flat_hash_map<std::pair<const CodeFile*, uint64_t>, uint32_t> method_numbers_;
+  absl::flat_hash_map<int32_t, const SymbolTable*> perf_maps_;
+};
+
+}  // namespace tracemill::perf

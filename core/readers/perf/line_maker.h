@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "model/model.h"
+#include "symbols/source_line.h"
+
+namespace tracemill {
+class ProguardMapping;
+}
+
+namespace tracemill::perf {
+
+using Lines = decltype(Frame::lines);
+
+// Puts symbols and debug info into the model as functions, demangling each name once.
+class LineMaker {
+ public:
+  explicit LineMaker(Model& model) : model_(model) {}
+
+  // `symbol`, if it is not empty, names the last of `source`, or stands alone.
+  Lines Native(BinaryId binary, std::string_view symbol, std::span<const SourceLine> source);
+
+  // A Java method, under its original name if `mapping`, which may be null, has it.
+  Lines Java(BinaryId binary, std::string_view symbol, const ProguardMapping* mapping);
+
+ private:
+  Line Make(BinaryId binary, std::string_view symbol, const SourceLine& source);
+
+  Model& model_;
+  absl::flat_hash_map<StringId, StringId> demangled_;
+};
+
+}  // namespace tracemill::perf
