@@ -24,10 +24,10 @@ size_t AsciiPrefixSize(std::string_view text) {
 
 // Nearly all text is ASCII, so the library sees only what lies between runs of that.
 size_t ValidPrefixSize(std::string_view text) {
-  const auto* at = text.begin();
+  auto at = text.begin();
   while (true) {
     at += AsciiPrefixSize({at, text.end()});
-    const auto* const run_end = std::find_if(at, text.end(), IsAscii);
+    const auto run_end = std::find_if(at, text.end(), IsAscii);
     at = utf8::find_invalid(at, run_end);
     if (at != run_end || at == text.end()) return static_cast<size_t>(at - text.begin());
   }
