@@ -17,7 +17,7 @@ export default defineConfig({
     target: "node20",
     emptyOutDir: false,
     rolldownOptions: {
-      input: { cli: "cli/main.ts" },
+      input: { cli: "cli/main.ts", node: "worker/node/index.ts" },
       output: { chunkFileNames: "[name].js" },
     },
   },

@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageProgram } from "../setup/packages.mjs";
+import { declareCatalog } from "./catalog_types.mjs";
 import { configure, ninja } from "./cmake.mjs";
 import { writeIfChanged } from "./files.mjs";
 import { ROOT } from "./paths.mjs";
@@ -17,6 +18,7 @@ const LOADERS_OWN_URL = /new URL\(["']tracemill\.wasm["'], ?import\.meta\.url\)\
  */
 export async function buildProduct(toolchain, { quick, page }) {
   await buildModule(toolchain, quick ? "quick" : "release");
+  writeIfChanged(join(ROOT, "dist/types/catalog.d.ts"), await declareCatalog(WASM_FOLDER));
   say("Bundling the command and the API");
   vite("--config", "vite.config.ts");
   if (page && existsSync(join(ROOT, "web", "vite.config.ts"))) {

@@ -1,0 +1,65 @@
+import { readFileSync } from "node:fs";
+import { runJob, type SymbolSource, symbolFile } from "../api/job.js";
+import { fileInMemory } from "../api/memory.js";
+import { resolveOptions } from "../api/options.js";
+import type { InspectRequest, NamedBytes } from "../api/types.js";
+import { Engine } from "../engine.js";
+import type { HostFile, HostOutput } from "../host.js";
+import type { Report } from "../types.js";
+import { InputFiles } from "./input_files.js";
+import type { Destination } from "./outputs.js";
+import { isFolder, symbolFolder } from "./symbol_folder.js";
+import { TemporaryFile } from "./temporary.js";
+
+/** A path, "-" for standard input, or a file in memory. */
+export type Input = string | NamedBytes;
+
+export interface NodeJob extends Omit<InspectRequest<Input>, "options"> {
+  format: string;
+  options?: object | undefined;
+  output?: (HostOutput & Partial<Pick<Destination, "protect">>) | undefined;
+}
+
+let compiled: WebAssembly.Module | undefined;
+
+/** A new instance of the module. Its memory goes back to the system once it is dropped. */
+export function createEngine(): Promise<Engine> {
+  compiled ??= new WebAssembly.Module(readFileSync(new URL("tracemill.wasm", import.meta.url)));
+  return Engine.create(compiled);
+}
+
+export function pause(): Promise<void> {
+  return new Promise((resolve) => setImmediate(resolve));
+}
+
+export async function runInNode(engine: Engine, job: NodeJob): Promise<Report> {
+  const { format, output, signal } = job;
+  const files = new InputFiles();
+  const storage = new TemporaryFile();
+  const protect = (file: HostFile) => {
+    const identity = files.identityOf(file);
+    if (identity) output?.protect?.(identity);
+    return file;
+  };
+  const open = async (input: Input) =>
+    typeof input === "string"
+      ? protect(await files.open(input, signal))
+      : fileInMemory(input.name, input.bytes);
+
+  try {
+    signal?.throwIfAborted();
+    const options = await resolveOptions(engine.catalog, format, job.options ?? {}, open);
+    const symbols: SymbolSource[] = [];
+    for (const given of job.symbols ?? []) {
+      if (typeof given === "string" && isFolder(given)) symbols.push(symbolFolder(given, files));
+      else symbols.push(symbolFile(await open(given)));
+    }
+    const inputs: HostFile[] = [];
+    for (const input of job.inputs) inputs.push(await open(input));
+    const request = { ...job, inputs, symbols, options, onSymbolFile: protect };
+    return await runJob(engine, { storage, pause }, request);
+  } finally {
+    files.close();
+    storage.close();
+  }
+}
