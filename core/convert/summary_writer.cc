@@ -1,5 +1,6 @@
 #include "convert/summary_writer.h"
 
+#include "model/branches/branch_counts.h"
 #include "model/profile.h"
 
 namespace tracemill {
@@ -7,10 +8,11 @@ namespace {
 
 class SummaryWriter final : public Writer {
  public:
-  Streams streams() override { return {.profile = &profile_}; }
+  Streams streams() override { return {.branches = &branches_, .profile = &profile_}; }
   Result<Work> Finish() override { return Work::kDone; }
 
  private:
+  BranchCounts branches_{BranchForm::kCounts};
   Profile profile_;
 };
 
