@@ -87,7 +87,8 @@ val DescribeSummary(const Summary& summary) {
       .Set("command", summary.command)
       .Set("appVersion", summary.app_version)
       .Set("clock", summary.clock)
-      .Set("unixTimeMs", summary.unix_time ? ToJs(Raw(*summary.unix_time) / 1'000'000) : val::null())
+      .Set("unixTimeMs",
+           summary.unix_time ? ToJs(Raw(*summary.unix_time) / 1'000'000) : val::null())
       .Set("firstTimeNs", absl::StrCat(Raw(summary.first_time)))
       .Set("durationNs", std::max(summary.last_time, summary.first_time) - summary.first_time)
       .Set("events", JsArray(summary.events, DescribeEvent))
@@ -139,7 +140,8 @@ std::vector<BinaryId> BinariesInUse(Model& model) {
       used.push_back(BinaryId{index});
     }
   }
-  std::ranges::stable_sort(used, std::greater(), [&](BinaryId id) { return model.ReportOf(id).weight; });
+  std::ranges::stable_sort(used, std::greater(),
+                           [&](BinaryId id) { return model.ReportOf(id).weight; });
   return used;
 }
 
@@ -164,8 +166,10 @@ val DescribeJob(Job& job) {
   return JsObject()
       .Set("summaries", JsArray(job.context().summaries, DescribeSummary))
       .Set("diagnostics", JsArray(job.diagnostics(), DescribeDiagnostic))
-      .Set("binaries", JsArray(BinariesInUse(model), [&](BinaryId id) { return DescribeBinary(model, id); }))
-      .Set("outputs", JsArray(job.ApplicableOutputs(), [](const OutputFormat* format) { return format->id; }))
+      .Set("binaries",
+           JsArray(BinariesInUse(model), [&](BinaryId id) { return DescribeBinary(model, id); }))
+      .Set("outputs",
+           JsArray(job.ApplicableOutputs(), [](const OutputFormat* format) { return format->id; }))
       .Build();
 }
 

@@ -42,7 +42,9 @@ class HostOutput final : public Output {
   explicit HostOutput(emscripten::val output) : output_(std::move(output)) {}
 
   void Write(Bytes chunk) override { output_.call<void>("write", ViewOf(chunk)); }
-  void BeginPart(std::string_view name) override { output_.call<void>("beginPart", std::string(name)); }
+  void BeginPart(std::string_view name) override {
+    output_.call<void>("beginPart", std::string(name));
+  }
 
  private:
   emscripten::val output_;

@@ -56,12 +56,14 @@ val SetWords(JobBinding& self, const std::string& name, const val& values) {
 val SetFile(JobBinding& self, SessionBinding& owner, const std::string& name, const val& file) {
   return Answer([&] {
     return owner.session.ReadText(FileOf(file))
-        .and_then([&](const std::string& text) { return SetOption(self.options, name, {&text, 1}); })
+        .and_then(
+            [&](const std::string& text) { return SetOption(self.options, name, {&text, 1}); })
         .transform(val::object);
   });
 }
 
-val Start(JobBinding& self, SessionBinding& owner, const val& recordings, const std::string& format) {
+val Start(JobBinding& self, SessionBinding& owner, const val& recordings,
+          const std::string& format) {
   return Answer([&]() -> Result<val> {
     self.job = TM_TRY(Job::Create(owner.session, emscripten::vecFromJSArray<uint32_t>(recordings),
                                   format, std::move(self.options), self.output));

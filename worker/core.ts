@@ -5,9 +5,7 @@ import type { HostFile, HostOutput, HostStorage } from "./host.js";
 import type { Catalog, FileContents, FileRole, Progress, Report } from "./types.js";
 
 export type Answer<T> =
-  | T
-  | { error: { kind: ErrorKind; message: string; remedy: string } }
-  | { outOfMemory: true };
+  T | { error: { kind: ErrorKind; message: string; remedy: string } } | { outOfMemory: true };
 
 export interface CoreSession {
   addFile(file: HostFile, role: FileRole): Answer<FileContents>;

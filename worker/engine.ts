@@ -9,13 +9,7 @@ import type { Catalog, FileContents, FileRole, Progress, Report } from "./types.
 const TURN_MS = 30;
 
 export type OptionValue =
-  | boolean
-  | string
-  | number
-  | bigint
-  | readonly (string | number)[]
-  | HostFile
-  | undefined;
+  boolean | string | number | bigint | readonly (string | number)[] | HostFile | undefined;
 
 export interface JobRequest {
   /** Ids from `addFile`. Several merge. */

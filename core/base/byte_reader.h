@@ -50,7 +50,8 @@ class ByteReader {
 
   // Text up to the next NUL, which is consumed, or else up to the end.
   std::string_view ReadCString() {
-    const std::string_view text = TakeText(AsText(rest_).substr(0, AsText(rest_).find('\0')).size());
+    const std::string_view text =
+        TakeText(AsText(rest_).substr(0, AsText(rest_).find('\0')).size());
     if (!empty()) Skip(1);
     return text;
   }

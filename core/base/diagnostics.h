@@ -19,7 +19,7 @@ enum class Severity : uint8_t {
 struct Problem {
   std::string_view id;  // For programs, such as "perf.lost-samples".
   Severity severity;
-  std::string_view text;    // A clause that a count can follow: "samples were lost while recording".
+  std::string_view text;  // A clause that a count can follow: "samples were lost while recording".
   std::string_view remedy;  // Whole sentences; empty if there is nothing to do.
 };
 

@@ -20,12 +20,14 @@ Failure WrongUsage(std::string message, std::string remedy) {
 }
 
 Failure Damaged(FileOffset at, std::string_view what) {
-  return Fail(absl::StrCat("at 0x", absl::Hex(Raw(at)), ": ", what),
-              "The file is damaged. Copy it from the device again, as binary data, or record again.");
+  return Fail(
+      absl::StrCat("at 0x", absl::Hex(Raw(at)), ": ", what),
+      "The file is damaged. Copy it from the device again, as binary data, or record again.");
 }
 
 void CheckFailed(const char* condition, const char* file, int line) {
-  (void)std::fputs(absl::StrCat(file, ":", line, ": check failed: ", condition, "\n").c_str(), stderr);
+  (void)std::fputs(absl::StrCat(file, ":", line, ": check failed: ", condition, "\n").c_str(),
+                   stderr);
   std::abort();
 }
 

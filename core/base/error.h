@@ -19,8 +19,9 @@ enum class ErrorKind : uint8_t {
 
 struct Error {
   ErrorKind kind;
-  std::string message;  // The cause: a clause in lower case with no full stop. The file's name is added.
-  std::string remedy;   // What to do: whole sentences that suit both the page and the command.
+  std::string
+      message;  // The cause: a clause in lower case with no full stop. The file's name is added.
+  std::string remedy;  // What to do: whole sentences that suit both the page and the command.
 };
 
 template <typename T>
@@ -45,12 +46,12 @@ T TakeValue(Result<T>& result) {
 }  // namespace tracemill
 
 // The value of a Result; on an error, returns that from the calling function.
-#define TM_TRY(expression)                                              \
-  ({                                                                    \
-    auto tm_result = (expression);                                      \
-    if (!tm_result) [[unlikely]]                                        \
-      return ::tracemill::Failure(std::move(tm_result).error());        \
-    ::tracemill::TakeValue(tm_result);                                  \
+#define TM_TRY(expression)                                       \
+  ({                                                             \
+    auto tm_result = (expression);                               \
+    if (!tm_result) [[unlikely]]                                 \
+      return ::tracemill::Failure(std::move(tm_result).error()); \
+    ::tracemill::TakeValue(tm_result);                           \
   })
 
 // For faults of our own. No input may be able to make it fail.

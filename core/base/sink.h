@@ -44,7 +44,8 @@ class SinkBuffer {
 
   // Room for `size` bytes. Fill some of it, then Commit the end of what was filled.
   char* Reserve(size_t size) {
-    if (static_cast<size_t>(end_ - next_) < size) [[unlikely]] MakeRoom(size);
+    if (static_cast<size_t>(end_ - next_) < size) [[unlikely]]
+      MakeRoom(size);
     return next_;
   }
   void Commit(char* end) { next_ = end; }

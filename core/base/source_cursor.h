@@ -31,7 +31,8 @@ class SourceCursor {
   // All that is buffered, which is less than `at_least` only at the end of the range. The window
   // grows to fit, so bound a size that comes from the file.
   Bytes Peek(size_t at_least = 1) {
-    if (buffered_.size() < at_least) [[unlikely]] Refill(at_least);
+    if (buffered_.size() < at_least) [[unlikely]]
+      Refill(at_least);
     return buffered_;
   }
 

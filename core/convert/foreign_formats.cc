@@ -18,20 +18,22 @@ constexpr std::string_view kOpenInPerfetto = "Open it as it is at https://ui.per
 constexpr std::string_view kRepack = "Unpack it first, or pack its files as a zip.";
 
 constexpr ForeignFormat kForeignFormats[] = {
-    {R"(\A\s*\z)", "the file is empty", "Check that the recorder finished, and copy the file again."},
+    {R"(\A\s*\z)", "the file is empty",
+     "Check that the recorder finished, and copy the file again."},
     {R"(\A\x00+\z)", "the file starts with nothing but zeros",
      "The recorder was stopped before it wrote a header, or the copy failed. Record again."},
     {R"(\A\x10\x00\x04\x46\x78\x54\x16\x00)", "this is an FXT trace, which Tracemill only writes",
      kOpenInPerfetto},
-    {R"re(\A\s*[\[{](?s:.*)"(traceEvents|ph)"\s*:)re", "this is a Chrome JSON trace", kOpenInPerfetto},
+    {R"re(\A\s*[\[{](?s:.*)"(traceEvents|ph)"\s*:)re", "this is a Chrome JSON trace",
+     kOpenInPerfetto},
     {R"(\A\s*\{\s*"meta"\s*:)", "this is a Firefox Profiler profile",
      "Open it as it is at https://profiler.firefox.com."},
     {R"((?m)^ *\S.* +\d+(/\d+)? +(\[\d+\] +)?\d+\.\d+: +(\d+ +)?\S+:\s+[0-9a-f]+ \S)",
      "this is the text of `perf script`",
      "Give the perf.data that it was made from, or open the text at https://profiler.firefox.com."},
     {R"(\A(?s:.{257})ustar)", "this is a tar archive", kRepack},
-    {R"(\A(7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\x04\x22\x4d\x18))", "this is a 7z, RAR, bzip2 or LZ4 archive",
-     kRepack},
+    {R"(\A(7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\x04\x22\x4d\x18))",
+     "this is a 7z, RAR, bzip2 or LZ4 archive", kRepack},
 };
 
 // A Perfetto trace has no magic number: it is field 1 over and over, each a message that is not
@@ -62,7 +64,8 @@ Error ExplainUnreadable(Bytes head) {
     return Fail("this is a Perfetto protobuf trace", std::string(kOpenInPerfetto)).error();
   }
   return Fail("this is no recording that Tracemill knows",
-              "Give a perf.data, a simpleperf report or branch list, an ART method trace, an htrace, "
+              "Give a perf.data, a simpleperf report or branch list, an ART method trace, an "
+              "htrace, "
               "ftrace text or a pprof profile. If it is one, copy it from the device again, as "
               "binary data.")
       .error();

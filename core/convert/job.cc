@@ -20,7 +20,8 @@ std::string ListIds(std::span<const OutputFormat* const> formats) {
 std::vector<const OutputFormat*> FileOutputsFrom(StreamKinds streams) {
   std::vector<const OutputFormat*> formats;
   for (const OutputFormat& format : OutputFormats()) {
-    if (format.use == OutputUse::kFile && (format.made_from & streams) != 0) formats.push_back(&format);
+    if (format.use == OutputUse::kFile && (format.made_from & streams) != 0)
+      formats.push_back(&format);
   }
   return formats;
 }
@@ -44,7 +45,8 @@ Result<std::unique_ptr<Job>> Job::Create(Session& session, std::span<const uint3
     return WrongUsage(absl::StrCat("there is no output format \"", format, "\""),
                       absl::StrCat("Choose from: ", ListIds(FileOutputsFrom(~StreamKinds{})), "."));
   }
-  if (recordings.empty()) return WrongUsage("there is no recording to convert", "Give at least one.");
+  if (recordings.empty())
+    return WrongUsage("there is no recording to convert", "Give at least one.");
 
   std::unique_ptr<Job> job(new Job(session, *found, std::move(options)));
   for (const uint32_t id : recordings) {
@@ -137,10 +139,11 @@ Status Job::CheckApplies() const {
   const Summary& summary = context_.summaries.back();
   if (summary.streams == 0 || (summary.streams & format_.made_from) != 0) return Ok();
   const bool wants_branches = format_.made_from == kBranchStream;
-  return Fail(absl::StrCat("this ", summary.format, wants_branches ? " has no branch data, so it" : "",
-                           " cannot give ", format_.id, " output"),
-              absl::StrCat("It converts to: ", ListIds(FileOutputsFrom(summary.streams)), ".",
-                           wants_branches ? " For branch data, record with `-e cs-etm` or `-b`." : ""));
+  return Fail(
+      absl::StrCat("this ", summary.format, wants_branches ? " has no branch data, so it" : "",
+                   " cannot give ", format_.id, " output"),
+      absl::StrCat("It converts to: ", ListIds(FileOutputsFrom(summary.streams)), ".",
+                   wants_branches ? " For branch data, record with `-e cs-etm` or `-b`." : ""));
 }
 
 // One empty input among others is only a warning.
@@ -168,7 +171,8 @@ Progress Job::progress() const {
   // An empty file's progress can be 0 / 0.
   share = share >= 0 ? std::min(share, 1.0) : 0;
   const auto size = static_cast<double>(input().file.source->size());
-  return {whole_inputs_.bytes_read + static_cast<uint64_t>(share * size), whole_inputs_.bytes_total};
+  return {whole_inputs_.bytes_read + static_cast<uint64_t>(share * size),
+          whole_inputs_.bytes_total};
 }
 
 std::vector<Diagnostic> Job::diagnostics() const {

@@ -24,7 +24,8 @@ struct Progress {
 class Job {
  public:
   static Result<std::unique_ptr<Job>> Create(Session& session, std::span<const uint32_t> recordings,
-                                             std::string_view format, Options options, Output& output);
+                                             std::string_view format, Options options,
+                                             Output& output);
 
   // After an error or kDone, only the results may be asked for. To cancel, destroy the job.
   Result<Work> Step();

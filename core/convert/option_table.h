@@ -1,4 +1,5 @@
-// The table of options. Flags, --help, the page's form and the reference in the docs derive from it.
+// The table of options. Flags, --help, the page's form and the reference in the docs derive from
+// it.
 #pragma once
 
 #include <span>

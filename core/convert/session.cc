@@ -18,8 +18,9 @@ Result<FileContents> Session::Add(const PackedFile& file, FileRole role) {
   auto contents = Identify(file, role);
   if (!contents) return Failure(InFile(file.name, contents.error()));
   if (role == FileRole::kRecording && contents->recordings.empty()) {
-    return Fail(absl::StrCat(file.name, ": this holds symbols (", contents->symbols, "), not a recording"),
-                "Give the recording as the input, and this file with --symbols.");
+    return Fail(
+        absl::StrCat(file.name, ": this holds symbols (", contents->symbols, "), not a recording"),
+        "Give the recording as the input, and this file with --symbols.");
   }
   return contents;
 }
@@ -49,7 +50,8 @@ Result<FileContents> Session::IdentifyArchive(const PackedFile& file) {
     inner.name = absl::StrCat(file.name, "!/", inner.name);
     if (const auto head = ReadUnpackedHead(inner)) AddRecording(inner, *head, contents);
   }
-  if (contents.recordings.size() < members.size()) contents.symbols = symbols_.Add(archive, diagnostics_);
+  if (contents.recordings.size() < members.size())
+    contents.symbols = symbols_.Add(archive, diagnostics_);
   if (contents.recordings.empty() && contents.symbols.empty()) {
     return Fail("this archive holds no recording and no symbols",
                 "Unpack it, and give the file that you mean: Tracemill then says what that is.");
@@ -60,7 +62,8 @@ Result<FileContents> Session::IdentifyArchive(const PackedFile& file) {
 bool Session::AddRecording(const PackedFile& file, Bytes head, FileContents& contents) {
   const InputFormat* format = RecognizeInputFormat(head);
   if (format == nullptr) return false;
-  recordings_.push_back({.id = static_cast<uint32_t>(recordings_.size()), .file = file, .format = format});
+  recordings_.push_back(
+      {.id = static_cast<uint32_t>(recordings_.size()), .file = file, .format = format});
   contents.recordings.push_back(&recordings_.back());
   return true;
 }

@@ -45,7 +45,9 @@ class Session {
   // The whole of a small text file, unpacked.
   Result<std::string> ReadText(const PackedFile& file);
 
-  Recording* FindRecording(uint32_t id) { return id < recordings_.size() ? &recordings_[id] : nullptr; }
+  Recording* FindRecording(uint32_t id) {
+    return id < recordings_.size() ? &recordings_[id] : nullptr;
+  }
   Scratch& scratch() { return scratch_; }
   SymbolStore& symbols() { return symbols_; }
   const Diagnostics& diagnostics() const { return diagnostics_; }

@@ -22,9 +22,10 @@ FunctionId Model::FunctionOf(FrameId frame) {
   if (const auto& lines = frames[frame].lines; !lines.empty()) return lines.back().function;
   const BinaryId binary = mappings[frames[frame].mapping].binary;
   const std::string_view file = BaseName(strings[binaries[binary].path]);
-  const StringId name = file.starts_with('[')
-                            ? strings.Intern(file)
-                            : strings.Intern(absl::StrCat("[", file.empty() ? "unknown" : file, "]"));
+  const StringId name =
+      file.starts_with('[')
+          ? strings.Intern(file)
+          : strings.Intern(absl::StrCat("[", file.empty() ? "unknown" : file, "]"));
   return functions.Intern({.name = name, .binary = binary});
 }
 

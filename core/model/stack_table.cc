@@ -3,7 +3,9 @@
 namespace tracemill {
 namespace {
 
-uint64_t SiblingKey(StackId parent, FrameId frame) { return uint64_t{Raw(parent)} << 32 | Raw(frame); }
+uint64_t SiblingKey(StackId parent, FrameId frame) {
+  return uint64_t{Raw(parent)} << 32 | Raw(frame);
+}
 
 }  // namespace
 
@@ -24,7 +26,8 @@ void StackTable::Unfold(StackId stack, std::vector<FrameId>& frames) const {
 StackId StackTable::FindOrAddChild(StackId parent, FrameId frame) {
   const StackId last = nodes_[Raw(parent)].last_child;
   StackId child{size()};
-  if (last != StackId::kNone) child = siblings_.try_emplace(SiblingKey(parent, frame), child).first->second;
+  if (last != StackId::kNone)
+    child = siblings_.try_emplace(SiblingKey(parent, frame), child).first->second;
   if (Raw(child) == size()) {
     if (last != StackId::kNone) siblings_.try_emplace(SiblingKey(parent, this->frame(last)), last);
     Add({.parent = parent, .frame = frame}, {.thread = thread(parent), .depth = depth(parent) + 1});

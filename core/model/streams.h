@@ -52,8 +52,8 @@ enum class Effort : uint8_t { kNone, kCpuNanoseconds, kInstructions };
 struct SliceInfo {
   bool time_is_cpu = false;  // Each thread has a clock of its own, so they cannot be lined up.
   Effort effort = Effort::kNone;
-  bool late_parents = false;       // kAdopt may come. Writers never see it.
-  bool adoption_is_call = false;   // An adopted frame counts as kEnter, not as kEnterUncounted.
+  bool late_parents = false;      // kAdopt may come. Writers never see it.
+  bool adoption_is_call = false;  // An adopted frame counts as kEnter, not as kEnterUncounted.
 };
 
 // Within a thread, time and effort never fall, and every frame is closed by the end of the input.
@@ -97,7 +97,8 @@ class Batcher {
 
   void Add(const Item& item) {
     items_[count_] = item;
-    if (++count_ == kBatchSize) [[unlikely]] Flush();
+    if (++count_ == kBatchSize) [[unlikely]]
+      Flush();
   }
 
   void Flush() {
