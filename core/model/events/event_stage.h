@@ -24,7 +24,7 @@ class EventChoice {
 //
 // Only the whole input shows which end marks were lost, so begins and ends wait in scratch storage
 // until Drain, and come after the other events: every begin with an end, and no stray end. A sink
-// that wants recorded marks gets all events at once and unchanged, or, under a filter, balanced
+// that makes a copy gets all events at once and unchanged, or, under a filter, balanced
 // and in time order.
 class EventStage : public EventSink {
  public:

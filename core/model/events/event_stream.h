@@ -14,7 +14,10 @@ namespace tracemill {
 // The name of every event that a program wrote itself. Its body is a mark: see mark.h.
 inline constexpr std::string_view kMarkEvent = "tracing_mark_write";
 
-// Its text is valid UTF-8 with no control character but tabs, and lasts only as long as the call
+// Of an event's prefix, name and body together.
+inline constexpr size_t kMaxEventSize = 65'535;
+
+// Its text is valid UTF-8 with no control character, and lasts only as long as the call
 // that passes it.
 struct TraceEvent {
   Nanoseconds time{};
@@ -30,17 +33,24 @@ struct TraceEvent {
   std::string_view prefix;
 };
 
+// What a sink makes of events, which tells those before it what to leave out.
+enum class EventUse : uint8_t {
+  kTotals,    // Marks, added up into a profile.
+  kSlices,    // Marks, on a timeline.
+  kTimeline,  // All events, with marks that pair.
+  kCopy,      // All events, as they were recorded.
+};
+
+inline bool WantsOnlyMarks(EventUse use) {
+  return use == EventUse::kTotals || use == EventUse::kSlices;
+}
+
 // Events come in time order from binary files, and in the order of their lines from text.
 class EventSink {
  public:
   virtual ~EventSink() = default;
   virtual void OnEvents(std::span<const TraceEvent> events) = 0;
-
-  // True if it looks only at marks, so that a reader need not print the other events' bodies.
-  virtual bool wants_only_marks() const { return false; }
-
-  // True if it writes marks out again, and so wants them as recorded even where they do not pair.
-  virtual bool wants_recorded_marks() const { return false; }
+  virtual EventUse use() const { return EventUse::kTimeline; }
 };
 
 }  // namespace tracemill

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "model/events/event_stream.h"
 #include "model/model.h"
@@ -12,14 +14,21 @@ namespace tracemill {
 // It holds nothing back.
 class MarksToSlices final : public EventSink {
  public:
-  MarksToSlices(Model& model, SliceSink& out) : model_(model), slices_({.sink = &out}) {}
+  // `use` is kTotals if the slices only go into a profile.
+  MarksToSlices(Model& model, SliceSink& out, EventUse use = EventUse::kSlices)
+      : model_(model), slices_({.sink = &out}), use_(use) {}
 
   void OnEvents(std::span<const TraceEvent> events) override;
-  bool wants_only_marks() const override { return true; }
+  EventUse use() const override { return use_; }
 
  private:
+  FrameId FrameOf(std::string_view name);
+
   Model& model_;
   SliceBatcher slices_;
+  EventUse use_;
+  std::vector<FrameId> frames_;  // By the name's StringId.
+  std::string buffer_;
 };
 
 }  // namespace tracemill

@@ -1,0 +1,50 @@
+#include "model/events/partner_tally.h"
+
+#include "model/events/mark.h"
+
+namespace tracemill {
+namespace {
+
+constexpr Problem kNoEnd{"marks.no-end", Severity::kNote, "begin marks have no end",
+                         "They were open when the trace stopped, or their ends were lost."};
+constexpr Problem kNoBegin{"marks.no-begin", Severity::kNote, "end marks have no begin",
+                           "They began before the trace did, or their begins were lost."};
+constexpr Problem kNoFinish{"marks.no-finish", Severity::kNote, "async start marks have no finish",
+                            "They were open when the trace stopped, or were started twice."};
+constexpr Problem kNoStart{"marks.no-start", Severity::kNote, "async finish marks have no start",
+                           "They started before the trace did. FFRT also writes finishes alone."};
+
+}  // namespace
+
+void PartnerTally::Add(const TraceEvent& mark, int32_t tid) {
+  if (IsBegin(mark.body)) {
+    ++depths_[tid];
+  } else if (IsEnd(mark.body)) {
+    uint64_t& depth = depths_[tid];
+    if (depth == 0) {
+      ++stray_ends_;
+    } else {
+      --depth;
+    }
+  } else if (!mark.body.starts_with('C')) {
+    const Mark parsed = ParseMark(mark.body);
+    if (parsed.kind == MarkKind::kAsyncStart && async_.Open(parsed, mark) == nullptr) {
+      ++ignored_starts_;
+    }
+    if (parsed.kind == MarkKind::kAsyncFinish && !async_.Close(parsed)) ++stray_finishes_;
+  }
+}
+
+void PartnerTally::Report(Diagnostics& diagnostics) const {
+  const auto report = [&diagnostics](const Problem& problem, uint64_t count) {
+    if (count > 0) diagnostics.Add(problem, {.count = count});
+  };
+  uint64_t unended = 0;
+  for (const auto& [tid, depth] : depths_) unended += depth;
+  report(kNoEnd, unended);
+  report(kNoBegin, stray_ends_);
+  report(kNoFinish, async_.size() + ignored_starts_);
+  report(kNoStart, stray_finishes_);
+}
+
+}  // namespace tracemill

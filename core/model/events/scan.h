@@ -1,0 +1,99 @@
+// Searching and reading ftrace text, sixteen bytes at a time.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string_view>
+
+namespace tracemill::scan {
+
+using Block = signed char __attribute__((ext_vector_type(16)));
+
+// The index of the first byte that passes `test`, or the size. `test` takes a Block or one byte.
+template <typename Test>
+size_t FindFirst(std::string_view text, Test test) {
+  using Flags = bool __attribute__((ext_vector_type(16)));
+  const auto hits_at = [&](size_t at) {
+    Block block;
+    std::memcpy(&block, &text[at], sizeof block);
+    return std::bit_cast<uint16_t>(__builtin_convertvector(test(block), Flags));
+  };
+  if (text.size() < sizeof(Block)) {
+    size_t at = 0;
+    while (at < text.size() && !test(static_cast<signed char>(text[at]))) ++at;
+    return at;
+  }
+  const size_t last = text.size() - sizeof(Block);
+  for (size_t at = 0; at < last; at += sizeof(Block)) {
+    if (const uint16_t hits = hits_at(at); hits != 0) return at + std::countr_zero(hits);
+  }
+  return last + std::countr_zero(hits_at(last));  // It may overlap the block before.
+}
+
+inline size_t Find(std::string_view text, char wanted) {
+  return FindFirst(text,
+                   [wanted](auto bytes) { return bytes == static_cast<signed char>(wanted); });
+}
+
+// The first control character or byte beyond ASCII, which is negative.
+inline size_t FindUnusual(std::string_view text) {
+  return FindFirst(text, [](auto bytes) { return (bytes < ' ') | (bytes == '\x7f'); });
+}
+
+inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+inline std::string_view TrimLeft(std::string_view text) {
+  while (!text.empty() && text.front() == ' ') text.remove_prefix(1);
+  return text;
+}
+
+inline std::string_view TrimRight(std::string_view text) {
+  while (!text.empty() && text.back() == ' ') text.remove_suffix(1);
+  return text;
+}
+
+inline bool Skip(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Takes what precedes the first `separator`, or all, and the separator with it.
+inline std::string_view TakeUntil(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, Find(text, separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+// Takes 1 to 19 digits, which cannot overflow.
+inline std::optional<uint64_t> TakeDigits(std::string_view& text) {
+  constexpr size_t kMaxDigits = 19;
+  uint64_t value = 0;
+  size_t count = 0;
+  for (; count < text.size() && IsDigit(text[count]); ++count) {
+    value = (value * 10) + static_cast<uint64_t>(text[count] - '0');
+  }
+  if (count == 0 || count > kMaxDigits) return std::nullopt;
+  text.remove_prefix(count);
+  return value;
+}
+
+inline std::optional<int64_t> TakeInteger(std::string_view& text) {
+  std::string_view rest = text;
+  const bool is_negative = Skip(rest, "-");
+  const std::optional<uint64_t> size = TakeDigits(rest);
+  if (!size || *size > uint64_t{INT64_MAX} + (is_negative ? 1 : 0)) return std::nullopt;
+  text = rest;
+  return static_cast<int64_t>(is_negative ? 0 - *size : *size);
+}
+
+// All of `text` as a signed decimal.
+inline std::optional<int64_t> ToInteger(std::string_view text) {
+  const std::optional<int64_t> value = TakeInteger(text);
+  return text.empty() ? value : std::nullopt;
+}
+
+}  // namespace tracemill::scan

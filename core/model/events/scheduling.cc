@@ -1,0 +1,58 @@
+#include "model/events/scheduling.h"
+
+#include "model/events/scan.h"
+
+namespace tracemill {
+namespace {
+
+// Takes "NAME<tid_key>TID<priority_key>PRIORITY". A name may hold blanks, and even a key.
+std::optional<Task> TakeTask(std::string_view& text, std::string_view tid_key,
+                             std::string_view priority_key) {
+  for (size_t equals = scan::Find(text, '='); equals < text.size();
+       equals += 1 + scan::Find(text.substr(equals + 1), '=')) {
+    if (!text.substr(0, equals + 1).ends_with(tid_key)) continue;
+    std::string_view rest = text.substr(equals + 1);
+    const std::optional<int64_t> tid = scan::TakeInteger(rest);
+    if (!tid || !scan::Skip(rest, priority_key)) continue;
+    const std::optional<int64_t> priority = scan::TakeInteger(rest);
+    if (!priority) continue;
+    const Task task{.name = text.substr(0, equals + 1 - tid_key.size()),
+                    .tid = static_cast<int32_t>(*tid),
+                    .priority = static_cast<int32_t>(*priority)};
+    text = rest;
+    return task;
+  }
+  return std::nullopt;
+}
+
+bool IsWakeup(const TraceEvent& event) {
+  return event.name == "sched_wakeup" || event.name == "sched_waking" ||
+         event.name == "sched_wakeup_new";
+}
+
+}  // namespace
+
+bool IsScheduling(const TraceEvent& event) {
+  return event.name == "sched_switch" || IsWakeup(event);
+}
+
+std::optional<ContextSwitch> ParseContextSwitch(const TraceEvent& event) {
+  std::string_view text = scan::TrimLeft(event.body);
+  if (event.name != "sched_switch" || !scan::Skip(text, "prev_comm=")) return std::nullopt;
+  const std::optional<Task> previous = TakeTask(text, " prev_pid=", " prev_prio=");
+  if (!previous || !scan::Skip(text, " prev_state=")) return std::nullopt;
+  const std::string_view state = scan::TakeUntil(text, ' ');
+  if (!scan::Skip(text, "==> next_comm=")) return std::nullopt;
+  const std::optional<Task> next = TakeTask(text, " next_pid=", " next_prio=");
+  if (!next) return std::nullopt;
+  return ContextSwitch{.previous = *previous, .previous_state = state, .next = *next};
+}
+
+std::optional<Task> ParseWakeup(const TraceEvent& event) {
+  if (!IsWakeup(event)) return std::nullopt;
+  std::string_view text = scan::TrimLeft(event.body);
+  if (!scan::Skip(text, "comm=")) return std::nullopt;
+  return TakeTask(text, " pid=", " prio=");
+}
+
+}  // namespace tracemill
