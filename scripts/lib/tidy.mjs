@@ -3,41 +3,42 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { setUpLibraries } from "../setup/libraries.mjs";
+import { platformOf } from "../setup/platforms.mjs";
+import { setUpPrecompiledHeader } from "../setup/precompiled.mjs";
+import { setUpLinter } from "../setup/toolchain.mjs";
 import { configure, ninja } from "./cmake.mjs";
 import { keyOf } from "./files.mjs";
 import { CACHE, ROOT } from "./paths.mjs";
 import { capture, Failure } from "./run.mjs";
 
+/** @typedef {import("../setup/toolchain.mjs").Toolchain} Toolchain */
+
 /** Holds an empty file for each source that was found clean, named by a hash of what was read. */
 const CLEAN = join(CACHE, "tidy");
+
+// Tests copy values freely, and GoogleTest's macros hide their checks from the flow analysis.
+const NOT_FOR_TESTS = "--checks=-performance-*,-bugprone-use-after-move";
 
 /**
  * Runs clang-tidy on each source, and thereby on the project's headers that it includes.
  * @param {string[]} sources Relative to the checkout.
- * @param {import("../setup/toolchain.mjs").Toolchain} toolchain
+ * @param {Toolchain} toolchain
  */
 export async function tidy(sources, toolchain) {
-  const folder = await configure("native", toolchain);
-  ninja(folder, ["protos"], toolchain);
-  mkdirSync(CLEAN, { recursive: true });
-  /** @type {{file: string, command: string}[]} */
-  const database = JSON.parse(readFileSync(join(folder, "compile_commands.json"), "utf8"));
-  const commands = new Map(database.map(({ file, command }) => [file, command]));
+  const linter = await setUpLinter();
+  const argumentsFor = await setUpArguments(linter, toolchain);
   const settings = readFileSync(join(ROOT, ".clang-tidy"), "utf8");
   const findings = new Set();
+  mkdirSync(CLEAN, { recursive: true });
 
   const check = async (/** @type {string} */ source) => {
-    const command = commands.get(join(ROOT, source));
-    const args = command ? ["-p", folder] : ["--", ...uncompiledFlags(source, commands, toolchain)];
-    if (source.startsWith("tests/")) args.unshift(`--checks=${NOT_FOR_TESTS}`);
-    const flags = [command, ...args].join(" ").replaceAll(ROOT, "");
-    const stamp = join(CLEAN, keyOf(toolchain.key, settings, flags, textsReadBy(source)));
+    const args = ["--quiet", source, ...argumentsFor(source)];
+    const stamp = join(CLEAN, keyOf(linter, settings, args, textsReadBy(source)));
     if (existsSync(stamp)) return;
     try {
-      await promisify(execFile)(join(toolchain.bin, "clang-tidy"), ["--quiet", source, ...args], {
-        cwd: ROOT,
-        maxBuffer: 1 << 28,
-      });
+      const options = { cwd: ROOT, maxBuffer: 1 << 28 };
+      await promisify(execFile)(join(linter, "clang-tidy"), args, options);
       writeFileSync(stamp, "");
     } catch (error) {
       const { stdout, message } = /** @type {Error & {stdout: string}} */ (error);
@@ -54,24 +55,40 @@ export async function tidy(sources, toolchain) {
   if (findings.size > 0) throw new Failure([...findings].join("").replaceAll(`${ROOT}/`, ""));
 }
 
-// Tests copy values freely, and GoogleTest's macros hide their checks from the flow analysis.
-const NOT_FOR_TESTS = "-performance-*,-bugprone-use-after-move";
-
 /**
- * Flags for a source that the native build does not compile: those of the core's top layer, and
- * for wasm/ Emscripten's target and headers in place of the native ones.
- * @param {string} source
- * @param {Map<string, string>} commands
- * @param {import("../setup/toolchain.mjs").Toolchain} toolchain
+ * Prepares all that sources include, and returns what gives clang-tidy's arguments for a source.
+ * None of them names the checkout, so that checkouts share their results.
+ * @param {string} linter
+ * @param {Toolchain} toolchain
  */
-function uncompiledFlags(source, commands, { emscripten, env }) {
-  const libraries = new Set([...commands.values()].join(" ").match(/(?<=-isystem )("[^"]+"|\S+)/g));
-  const flags = ["-std=c++23", "-Icore", "-I."];
-  for (const folder of libraries) flags.push(`-isystem${folder.replaceAll('"', "")}`);
-  if (!source.startsWith("wasm/")) return flags;
+async function setUpArguments(linter, toolchain) {
+  ninja(await configure("native", toolchain), ["protos"], toolchain);
+  const libraries = await setUpLibraries(platformOf("native", toolchain), toolchain);
+  const includes = Object.values(libraries).flatMap((library) => library.includes);
+  const common = [
+    ...["--", "-std=c++23", "-Icore", "-I.", "-isystembuild/native/generated"],
+    ...includes.map((folder) => `-isystem${folder}`),
+  ];
+
+  const compiler = { name: "lint", cxx: join(linter, "clang++"), flags: [] };
+  const precompiled = async (/** @type {"core" | "tests"} */ name) => [
+    "-include-pch",
+    await setUpPrecompiledHeader(name, compiler, includes, toolchain),
+  ];
+  const core = [...common, ...(await precompiled("core"))];
+  const paths = ["FIXTURES", "OPENCSD"].map((name) => `-DTRACEMILL_${name}_DIR=""`);
+  const tests = [NOT_FOR_TESTS, ...common, ...(await precompiled("tests")), ...paths];
+
+  const { emscripten, env } = toolchain;
+  // The first use of a compiler lays out its headers.
+  capture(join(emscripten, "embuilder"), ["build", "sysroot"], { env });
   const sysroot = join(capture(join(emscripten, "em-config"), ["CACHE"], { env }), "sysroot");
-  const target = ["--target=wasm32-unknown-emscripten", `--sysroot=${sysroot}`, "-msimd128"];
-  return [...flags, ...target, `-idirafter${sysroot}/include/compat`];
+  const wasm = [
+    ...[...common, "--no-default-config", "--target=wasm32-unknown-emscripten", "-msimd128"],
+    ...[`--sysroot=${sysroot}`, `-idirafter${sysroot}/include/compat`],
+  ];
+  return (/** @type {string} */ source) =>
+    source.startsWith("wasm/") ? wasm : source.startsWith("tests/") ? tests : core;
 }
 
 /** The text of a file, and of all the project's files that it includes.

@@ -40,14 +40,17 @@ export async function setUpLibraries(platform, toolchain) {
     const key = keyOf(toolchain.key, recipe, flags);
     const folder = join(CACHE, "libraries", platform.name, `${name}-${key}`);
     await step(folder, `Compiling ${name} (${platform.name})`, () => {
-      for (const [file, text] of Object.entries({ ...recipe.ownHeaders, ...recipe.headers })) {
+      for (const [file, text] of Object.entries(recipe.ownHeaders ?? {})) {
         writeIfChanged(join(folder, file), text);
       }
       const files = filesBelow(source, new RegExp(`^(${recipe.files.join("|")})$`)).map(inSource);
       writeIfChanged(join(folder, "build.ninja"), ninjaFile(platform, flags, files));
       capture(join(toolchain.bin, "ninja"), ["--quiet"], { cwd: folder, env: toolchain.env });
     });
-    if (recipe.headers) includes.push(folder);
+    for (const [file, text] of Object.entries(recipe.headers ?? {})) {
+      writeIfChanged(join(folder, "include", file), text);
+    }
+    if (recipe.headers) includes.push(join(folder, "include"));
     libraries[name] = { source, archive: join(folder, "library.a"), includes, needs };
   }
   return libraries;

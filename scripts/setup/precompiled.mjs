@@ -20,7 +20,7 @@ const HEADERS = { core: COMMON, tests: [...COMMON, "random", "gmock/gmock.h", "g
  * Precompiles the headers that nearly every file includes. It is done in the cache, not by CMake,
  * so that all checkouts use the same bytes and ccache can share their objects.
  * @param {keyof typeof HEADERS} name
- * @param {import("./platforms.mjs").Platform} platform
+ * @param {{name: string, cxx: string, flags: string[]}} platform
  * @param {string[]} includes
  * @param {import("./toolchain.mjs").Toolchain} toolchain
  */

@@ -23,8 +23,12 @@ const NATIVE_PACKAGES = [
 const EMSCRIPTEN_PACKAGES = [`emscripten=${EMSCRIPTEN_VERSION}`, "nodejs=22"];
 
 // These need a prefix of their own. The emscripten package pins binaryen 117, with which every
-// optimized link fails; protoc must match the runtime in libraries.mjs.
+// optimized link fails; protoc must match the runtime in pins.mjs.
 const HELPER_PACKAGES = ["binaryen=121", "libprotobuf=3.21.12"];
+
+// From 22 on, clang-tidy passes over system headers, and takes a quarter of the time. Emscripten's
+// package holds the compilers at 21.
+const LINTER_PACKAGES = ["clang-tools=22", "clangxx=22"];
 
 /**
  * @typedef {object} Toolchain
@@ -61,6 +65,11 @@ export async function setUpToolchain() {
       CCACHE_SLOPPINESS: "pch_defines,time_macros,include_file_mtime,include_file_ctime",
     },
   };
+}
+
+/** The folder of clang-tidy, and of the compiler whose precompiled headers it can read. */
+export async function setUpLinter() {
+  return join(await install("linter", LINTER_PACKAGES), "bin");
 }
 
 /** The Emscripten on PATH, if it is a 4.x no older than the pinned one, and links with -O2. */
