@@ -56,20 +56,30 @@ class ZstdDecompressor final : public Decompressor {
   ~ZstdDecompressor() override { ZSTD_freeDCtx(context_); }
 
  private:
-  // A call that fails does not say how much it had written. So each is given one block, as much as
-  // the last asked for, and what came before the damage is kept.
+  // A call that fails does not say how much it had written. So none both gives out one block and
+  // looks at the next, and what came before the damage is kept.
   Progress Decode(Bytes input, MutableBytes output) override {
-    ZSTD_inBuffer in{input.data(), std::min(input.size(), wanted_), 0};
-    ZSTD_outBuffer out{output.data(), output.size(), 0};
+    if (!is_drained_) {
+      const Progress held = Call({}, output);
+      if (held.given > 0 || held.at_end) return held;
+    }
     // Calls that do nothing are counted, and too many in a row are an error.
-    if (input.empty() && is_drained_) return {};
+    if (input.empty()) return {};
+    return Call(input.first(std::min(input.size(), wanted_)), output);
+  }
+
+  Progress Call(Bytes input, MutableBytes output) {
+    ZSTD_inBuffer in{input.data(), input.size(), 0};
+    ZSTD_outBuffer out{output.data(), output.size(), 0};
     const size_t code = ZSTD_decompressStream(context_, &out, &in);
     if (ZSTD_isError(code) != 0) {
       const bool is_large = ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge;
       return {.fault = is_large ? Fault::kLargeWindow : Fault::kCorrupt};
     }
-    wanted_ = std::max<size_t>(code, 1);
-    is_drained_ = out.pos < out.size;
+    // The library asks for a block together with the header of the next.
+    constexpr size_t kBlockHeaderSize = 3;
+    wanted_ = code > kBlockHeaderSize ? code - kBlockHeaderSize : std::max<size_t>(code, 1);
+    is_drained_ = out.pos < out.size || code == 0;
     return {.taken = in.pos, .given = out.pos, .at_end = code == 0};
   }
 
@@ -181,8 +191,9 @@ Result<std::vector<std::byte>> Decompress(Codec codec, Bytes input, size_t max_s
     return Unreadable(codec, absl::StrCat("holds more than the limit of ", max_size, " bytes"));
   }
   if (decompressor->fault() == Decompressor::Fault::kLargeWindow) return WindowTooLarge(codec);
-  if (decompressor->fault() == Decompressor::Fault::kCorrupt)
+  if (decompressor->fault() == Decompressor::Fault::kCorrupt) {
     return Unreadable(codec, "is damaged");
+  }
   if (decompressor->state() == Decompressor::State::kOpen) return Unreadable(codec, "is cut short");
   bytes.resize(filled);
   return bytes;

@@ -23,8 +23,8 @@ constexpr uint16_t kVersion = 20;
 constexpr uint16_t kVersion64 = 45;
 constexpr uint16_t kSizesFollowAndNameIsUtf8 = 0x0808;
 constexpr uint16_t kDeflate = 8;
-constexpr uint32_t kStartOf1980 =
-    0x0021'0000;                          // A fixed time: the same input gives the same bytes.
+// A fixed time, so that the same input gives the same bytes.
+constexpr uint32_t kStartOf1980 = 0x0021'0000;
 constexpr uint32_t kMax32 = 0xffff'ffff;  // Also means "see the 64-bit field".
 constexpr uint16_t kMax16 = 0xffff;
 
