@@ -48,6 +48,11 @@ class PacketDecoder final : public RecordDecoder {
     const Bytes head = in().Peek(kBlockHeadSize);
     const auto type = ReadField<PacketType>(head, 0);
     if (type <= PacketType::kKeyText && has_seen_block_) has_chained_ = true;
+    // No thread has the id 0. These are the zeros that a crash leaves of a file's last pages.
+    if (head.size() >= kBlockHeadSize && ReadField<uint64_t>(head, 0) == 0) {
+      SkipUnreadable(in().remaining());
+      return Ok();
+    }
     switch (type) {
       case PacketType::kThread:
         return TakeThread(7, ReadField<uint16_t>(head, 5), ReadField<uint32_t>(head, 1));
