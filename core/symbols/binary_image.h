@@ -13,6 +13,7 @@
 
 namespace tracemill {
 
+class ElfFile;
 class ElfObject;
 struct UnwindRule;
 
@@ -23,8 +24,8 @@ struct Code {
 };
 
 // One recorded binary, as all the given files of its build ID show it together: a stripped file has
-// the code and the layout, and its debug twin the names and lines. It belongs to one job, into whose
-// diagnostics it reports damage. Each part of a file is read when it is first asked for.
+// the code and the layout, and its debug twin the names and lines. It belongs to one job, into
+// whose diagnostics it reports damage. Each part of a file is read when it is first asked for.
 //
 // A kernel module has no addresses of its own: its .text is put at 0, and its other code follows.
 class BinaryImage {
@@ -61,8 +62,8 @@ class BinaryImage {
   // Functions, and PLT stubs as "name@plt". On ARM, starts are without the Thumb bit.
   std::optional<Symbol> SymbolAt(ElfAddress address);
 
-  // Innermost first; the last is the real function, which is better named by SymbolAt. Empty without
-  // debug info for the address. Not cached: ask once for each address.
+  // Innermost first; the last is the real function, which is better named by SymbolAt. Empty
+  // without debug info for the address. Not cached: ask once for each address.
   std::vector<SourceLine> LinesAt(ElfAddress address);
 
   // A stretch of code that holds the address. In an AArch64 module, branches to its own code are
@@ -77,7 +78,10 @@ class BinaryImage {
   const UnwindRule* UnwindRuleAt(ElfAddress address);
 
  private:
-  void ReportDamage(ElfObject& object);
+  const ElfFile& layout() const;
+  template <typename Ask>
+  auto FirstAnswer(Ask ask);
+  void ReportDamage();
 
   std::vector<std::shared_ptr<ElfObject>> objects_;  // Those with code first.
   std::vector<size_t> damage_reported_;              // For each object.

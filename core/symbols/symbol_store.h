@@ -34,8 +34,8 @@ struct EmbeddedLibrary {
   FileOffset start{};  // In the archive: subtract it from the mapping's offset.
 };
 
-// The symbol files that the user gave. It outlives jobs, and keeps what they had it parse. Files can
-// be added between jobs, in any order. What a look-up returns is valid until the next Add.
+// The symbol files that the user gave. It outlives jobs, and keeps what they had it parse. Files
+// can be added between jobs, in any order. What a look-up returns is valid until the next Add.
 class SymbolStore {
  public:
   static constexpr size_t kMaxArchiveNesting = 4;
@@ -43,13 +43,13 @@ class SymbolStore {
   explicit SymbolStore(Scratch& scratch);
   ~SymbolStore();
 
-  // Recognises the file by its content, and reads only headers. Returns what it is, for people, such
-  // as "ELF file"; empty if it is no symbol file and holds none.
+  // Recognises the file by its content, and reads only headers. Returns what it is, for people,
+  // such as "ELF file"; empty if it is no symbol file and holds none.
   std::string_view Add(const PackedFile& file, Diagnostics& diagnostics);
 
   // By build ID; by name only if the query has none. Null if nothing fits. It sets all of `report`
-  // but the counts, and tells the user of a match by name and of a wrong or ambiguous file. Ask once
-  // for each binary of a job, and keep the image no longer than `diagnostics`.
+  // but the counts, and tells the user of a match by name and of a wrong or ambiguous file. Ask
+  // once for each binary of a job, and keep the image no longer than `diagnostics`.
   std::unique_ptr<BinaryImage> FindBinary(const BinaryQuery& query, BinaryReport& report,
                                           Diagnostics& diagnostics);
 

@@ -6,12 +6,16 @@
 #include <string_view>
 #include <vector>
 
+#include "symbols/range_table.h"
+
 namespace tracemill {
 
 struct Symbol {
   uint64_t start = 0;
   uint64_t size = 0;
   std::string_view name;  // Mangled. Valid while its table is neither changed nor moved.
+
+  bool operator==(const Symbol&) const = default;
 };
 
 // Named ranges, in whatever kind of address their source uses. Add them in any order, then Seal.
@@ -23,7 +27,8 @@ class SymbolTable {
   // Call it before any look-up, and again after adding more.
   void Seal();
 
-  // Of several that hold the address, the one that starts last; of those, the one added first.
+  // Of several that hold the address, the one that starts last; of those, one with a size, and then
+  // the one added first.
   std::optional<Symbol> Find(uint64_t address) const;
 
   // Searches the whole table.
@@ -31,22 +36,26 @@ class SymbolTable {
 
   // In order of address, aliases included.
   Symbol operator[](size_t index) const;
-  size_t size() const { return entries_.size(); }
-  bool empty() const { return entries_.empty(); }
+  size_t size() const { return ranges_.entries().size(); }
+  bool empty() const { return size() == 0; }
+
+  bool operator==(const SymbolTable& other) const;
 
  private:
-  static constexpr uint32_t kNoEntry = UINT32_MAX;
-
-  struct Entry {
+  struct Name {
+    uint32_t offset;
+    uint32_t size;
+  };
+  struct Unsized {
     uint64_t start;
-    uint64_t end;
-    uint32_t name_offset;
-    uint32_t name_size;
-    uint32_t enclosing;  // The nearest earlier entry that ends later.
-    bool is_unsized;
+    uint64_t limit;
+    Name name;
   };
 
-  std::vector<Entry> entries_;
+  Symbol SymbolOf(const RangeTable<Name>::Entry& entry) const;
+
+  RangeTable<Name> ranges_;
+  std::vector<Unsized> unsized_;  // Until Seal.
   std::string names_;
 };
 

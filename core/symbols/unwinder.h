@@ -38,7 +38,7 @@ class AddressSpace {
   };
 
   virtual ~AddressSpace() = default;
-  virtual Place Locate(RuntimeAddress address) = 0;  // Called once for each frame.
+  virtual Place Locate(RuntimeAddress address) = 0;
 };
 
 enum class UnwindEnd : uint8_t {

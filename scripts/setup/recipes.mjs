@@ -154,25 +154,8 @@ export const RECIPES = {
     ),
     needs: ["zlib", "zstd"],
   },
-  // The demangler of Emscripten's libc++abi under a name of its own, since the native
-  // __cxa_demangle is GNU's and spells lambdas differently.
-  llvm_demangle: {
-    source: "emscripten",
-    files: [named("system/lib/libcxxabi/src", "cxa_demangle abort_message", "cpp")],
-    includes: [],
-    ownIncludes: ["system/lib/libcxxabi/include"],
-    // The real one contradicts libstdc++'s, and only its macros are wanted.
-    ownHeaders: {
-      "cxxabi.h":
-        '#include "__cxxabi_config.h"\n#define _LIBCXXABI_NORETURN __attribute__((noreturn))\n',
-    },
-    defines: ["__cxa_demangle=llvm_cxa_demangle", "abort_message=llvm_demangle_abort"],
-    headers: {
-      "llvm_demangle.h":
-        "#pragma once\n#include <cstddef>\n" +
-        'extern "C" char* llvm_cxa_demangle(const char*, char*, std::size_t*, int*);\n',
-    },
-  },
+  // LLVM's demangler is all in headers, which come with Emscripten's libc++abi.
+  llvm_demangle: { source: "emscripten", files: [], includes: ["system/lib/libcxxabi/src"] },
   rust_demangle: {
     source: "libiberty",
     files: [named("libiberty", "rust-demangle safe-ctype", "c")],

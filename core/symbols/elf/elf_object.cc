@@ -1,0 +1,148 @@
+#include "symbols/elf/elf_object.h"
+
+#include <algorithm>
+
+#include "containers/decompressor.h"
+#include "symbols/elf/elf_functions.h"
+#include "symbols/elf/plt.h"
+
+namespace tracemill {
+namespace {
+
+constexpr size_t kMaxDamageNotes = 4;
+constexpr size_t kMaxMiniDebugInfoSize = size_t{256} << 20;
+constexpr uint64_t kCodePieceSize = uint64_t{256} << 10;
+constexpr uint64_t kCodePieceOverlap = 16;  // So that no instruction is cut in two.
+
+bool HasCode(const ElfFile& file) {
+  if (file.sections().empty()) return std::ranges::any_of(file.segments(), &ElfSegment::is_code);
+  return std::ranges::any_of(file.sections(), [](const ElfSection& section) {
+    return section.is_code() && section.has_bytes();
+  });
+}
+
+// eu-strip leaves the segments of a debug file as they were. objcopy empties and moves them.
+bool KeepsSegments(const ElfFile& file) {
+  return std::ranges::all_of(file.segments(), [](const ElfSegment& segment) {
+    return !segment.is_code || segment.file_size == segment.memory_size;
+  });
+}
+
+Result<ElfFile> OpenMiniDebugInfo(const ElfFile& file, const ElfSection& section) {
+  auto content = Decompress(Codec::kXz, TM_TRY(file.Read(section)), kMaxMiniDebugInfoSize);
+  if (!content) return Fail(".gnu_debugdata cannot be decompressed", "");
+  return ElfFile::Open(std::make_shared<MemorySource>(std::move(*content)));
+}
+
+}  // namespace
+
+ElfObject::ElfObject(std::string name, ElfFile file)
+    : name_(std::move(name)),
+      file_(std::move(file)),
+      has_code_(HasCode(file_)),
+      has_file_offsets_(has_code_ || KeepsSegments(file_)) {
+  if (file_.is_cut()) damage_.emplace_back("it is cut short");
+}
+
+ElfObject::~ElfObject() = default;
+
+void ElfObject::NoteDamage(const Error& error) {
+  if (damage_.size() < kMaxDamageNotes && !std::ranges::contains(damage_, error.message)) {
+    damage_.push_back(error.message);
+  }
+}
+
+bool ElfObject::has_all_names() const {
+  return file_.Find(SectionType::kSymtab) != nullptr ||
+         file_.FindWithBytes(".gnu_debugdata") != nullptr;
+}
+
+bool ElfObject::has_names() const {
+  return has_all_names() || file_.Find(SectionType::kDynsym) != nullptr;
+}
+
+bool ElfObject::has_lines() const { return false; }
+
+bool ElfObject::has_unwind_tables() const { return false; }
+
+const ElfFile* ElfObject::MiniDebugInfo() {
+  if (!mini_debug_info_) {
+    mini_debug_info_.emplace();
+    if (const ElfSection* section = file_.FindWithBytes(".gnu_debugdata")) {
+      auto inner = OpenMiniDebugInfo(file_, *section);
+      if (Check(inner)) mini_debug_info_ = std::make_unique<ElfFile>(std::move(*inner));
+    }
+  }
+  return mini_debug_info_->get();
+}
+
+const SymbolTable& ElfObject::Functions() {
+  if (functions_) return *functions_;
+  SymbolTable& table = functions_.emplace();
+  Check(AddElfFunctions(file_, table));
+  if (file_.Find(SectionType::kSymtab) == nullptr && MiniDebugInfo() != nullptr) {
+    Check(AddElfFunctions(*MiniDebugInfo(), table));
+  }
+  table.Seal();
+  return table;
+}
+
+std::optional<Symbol> ElfObject::StubAt(ElfAddress address) {
+  if (!stubs_) {
+    const bool is_in_plt = std::ranges::any_of(file_.sections(), [&](const ElfSection& section) {
+      return section.Holds(Raw(address)) && IsPlt(section);
+    });
+    if (!is_in_plt) return std::nullopt;
+    auto stubs = ReadPltStubs(file_);
+    stubs_ = Check(stubs) ? std::move(*stubs) : SymbolTable();
+  }
+  return stubs_->Find(Raw(address));
+}
+
+std::optional<ElfAddress> ElfObject::SymbolAddress(std::string_view name) {
+  return Functions().AddressOf(name).transform([](uint64_t value) { return ElfAddress{value}; });
+}
+
+Result<std::vector<std::byte>> ElfObject::ReadLinked(const ElfSection& section) {
+  if (!file_.is_relocatable()) return file_.Read(section);
+  if (!linker_) linker_ = TM_TRY(ModuleLinker::Create(file_));
+  return linker_->ReadLinked(section);
+}
+
+Code ElfObject::CodeAt(ElfAddress address) {
+  if (!has_code_) return {};
+  if (file_.is_relocatable()) return CodeOfModuleAt(address);
+  for (const ElfSegment& segment : file_.segments()) {
+    const uint64_t distance = address - segment.address;
+    if (!segment.is_code || distance >= segment.file_size) continue;
+    const uint64_t begin = distance - (distance % kCodePieceSize);
+    const ElfAddress start = segment.address + begin;
+    const auto [piece, is_new] = code_.try_emplace(start);
+    if (is_new) {
+      const uint64_t size = std::min(segment.file_size - begin, kCodePieceSize + kCodePieceOverlap);
+      piece->second = file_.source()->ReadBytes(segment.offset + begin, static_cast<size_t>(size));
+    }
+    return address - start < piece->second.size() ? Code{start, piece->second} : Code{};
+  }
+  return {};
+}
+
+Code ElfObject::CodeOfModuleAt(ElfAddress address) {
+  for (const ElfSection& section : file_.sections()) {
+    if (!section.is_code() || !section.Holds(Raw(address))) continue;
+    const ElfAddress start{section.address};
+    const auto [piece, is_new] = code_.try_emplace(start);
+    if (is_new) {
+      if (auto bytes = ReadLinked(section); Check(bytes)) piece->second = std::move(*bytes);
+    }
+    return address - start < piece->second.size() ? Code{start, piece->second} : Code{};
+  }
+  return {};
+}
+
+std::optional<std::string_view> ElfObject::ExternalBranchAt(ElfAddress address) {
+  if (!file_.is_relocatable() || CodeAt(address).bytes.empty()) return std::nullopt;
+  return linker_->ExternalBranchAt(Raw(address));
+}
+
+}  // namespace tracemill

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "symbols/binary_image.h"
+#include "symbols/elf/elf_file.h"
+#include "symbols/elf/module_linker.h"
+#include "symbols/symbol_table.h"
+
+namespace tracemill {
+
+// One ELF file and what has been parsed of it, which later jobs use again. Each part is read when
+// it is first asked for. A damaged part is taken as absent, and noted in damage().
+class ElfObject {
+ public:
+  ElfObject(std::string name, ElfFile file);
+  ~ElfObject();
+
+  const std::string& name() const { return name_; }
+  const ElfFile& file() const { return file_; }
+  const std::vector<std::string>& damage() const { return damage_; }
+
+  bool has_code() const { return has_code_; }
+  bool has_file_offsets() const { return has_file_offsets_; }
+  bool has_all_names() const;  // Not only those that it exports.
+  bool has_names() const;
+  bool has_lines() const;
+  bool has_unwind_tables() const;
+
+  const SymbolTable& Functions();
+  std::optional<Symbol> StubAt(ElfAddress address);
+  std::optional<ElfAddress> SymbolAddress(std::string_view name);
+  Code CodeAt(ElfAddress address);
+  std::optional<std::string_view> ExternalBranchAt(ElfAddress address);
+
+ private:
+  // Notes a failure, and says whether there was none.
+  template <typename T>
+  bool Check(const Result<T>& result) {
+    if (!result) NoteDamage(result.error());
+    return result.has_value();
+  }
+  void NoteDamage(const Error& error);
+
+  const ElfFile* MiniDebugInfo();
+  Result<std::vector<std::byte>> ReadLinked(const ElfSection& section);
+  Code CodeOfModuleAt(ElfAddress address);
+
+  std::string name_;
+  ElfFile file_;
+  bool has_code_;
+  bool has_file_offsets_;
+  std::vector<std::string> damage_;
+
+  std::optional<std::unique_ptr<ElfFile>> mini_debug_info_;
+  std::optional<SymbolTable> functions_;
+  std::optional<SymbolTable> stubs_;
+  std::optional<ModuleLinker> linker_;
+  absl::flat_hash_map<ElfAddress, std::vector<std::byte>> code_;  // By the address of each piece.
+};
+
+}  // namespace tracemill

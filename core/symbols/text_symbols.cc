@@ -1,0 +1,108 @@
+#include "symbols/text_symbols.h"
+
+#include <optional>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "symbols/text_lines.h"
+
+namespace tracemill {
+namespace {
+
+// Keeps the last symbol of the kernel or of a module from naming all that lies beyond it.
+constexpr uint64_t kMaxKernelFunctionSize = uint64_t{4} << 20;
+constexpr uint64_t kLowestKernelAddress = 0x4000'0000;
+// Room for a prompt and a few messages above the first line.
+constexpr size_t kMaxLeadingLines = 16;
+
+struct KallsymsLine {
+  uint64_t address;
+  char type;
+  std::string_view name;
+};
+
+std::optional<KallsymsLine> ParseKallsymsLine(std::string_view line) {
+  const std::string_view digits = TakeWord(line);
+  const std::string_view type = TakeWord(line);
+  const std::string_view name = TakeWord(line);
+  uint64_t address = 0;
+  if (digits.size() < 8 || type.size() != 1 || absl::ascii_isdigit(type[0]) || name.empty() ||
+      (!line.empty() && !line.starts_with('[')) || !absl::SimpleHexAtoi(digits, &address)) {
+    return std::nullopt;
+  }
+  return KallsymsLine{address, type[0], name};
+}
+
+bool IsCode(const KallsymsLine& line) {
+  return std::string_view("TtWw").contains(line.type) && !line.name.starts_with('$');
+}
+
+std::optional<Symbol> ParsePerfMapLine(std::string_view line) {
+  Symbol symbol;
+  if (!absl::SimpleHexAtoi(TakeWord(line), &symbol.start) ||
+      !absl::SimpleHexAtoi(TakeWord(line), &symbol.size) || line.empty()) {
+    return std::nullopt;
+  }
+  symbol.name = line;
+  return symbol;
+}
+
+// Whether the text, after a few lines of anything, is mostly lines that `parse` takes.
+template <typename Parse>
+bool ConsistsOf(std::string_view text, Parse parse) {
+  size_t taken = 0;
+  size_t leading = 0;
+  size_t others = 0;
+  while (!text.empty() && leading <= kMaxLeadingLines) {
+    const std::string_view line = TakeLine(text);
+    if (line.empty()) continue;
+    ++(parse(line) ? taken : taken == 0 ? leading : others);
+  }
+  return taken > 0 && taken >= others;
+}
+
+}  // namespace
+
+bool IsKallsyms(std::string_view head) {
+  if (!ConsistsOf(head, ParseKallsymsLine)) return false;
+  // What nm prints for a program has the same form, at lower addresses.
+  bool are_all_hidden = true;
+  while (!head.empty()) {
+    const auto line = ParseKallsymsLine(TakeLine(head));
+    if (!line) continue;
+    if (line->address >= kLowestKernelAddress) return true;
+    are_all_hidden = are_all_hidden && line->address == 0;
+  }
+  return are_all_hidden;
+}
+
+SymbolTable ParseKallsyms(std::string_view text) {
+  SymbolTable table;
+  while (!text.empty()) {
+    const auto line = ParseKallsymsLine(TakeLine(text));
+    if (!line || line->address == 0 || !IsCode(*line)) continue;
+    const uint64_t room = std::min(kMaxKernelFunctionSize, UINT64_MAX - line->address);
+    table.Add(line->address, 0, line->name, line->address + room);
+  }
+  table.Seal();
+  return table;
+}
+
+bool IsPerfMap(std::string_view head) { return ConsistsOf(head, ParsePerfMapLine); }
+
+SymbolTable ParsePerfMap(std::string_view text) {
+  std::vector<Symbol> symbols;
+  while (!text.empty()) {
+    const auto symbol = ParsePerfMapLine(TakeLine(text));
+    if (symbol && symbol->size != 0) symbols.push_back(*symbol);
+  }
+  // A JIT compiler reuses its memory, so later lines come first.
+  SymbolTable table;
+  for (auto symbol = symbols.rbegin(); symbol != symbols.rend(); ++symbol) {
+    table.Add(symbol->start, symbol->size, symbol->name);
+  }
+  table.Seal();
+  return table;
+}
+
+}  // namespace tracemill

@@ -1,0 +1,65 @@
+// How to get from a frame to its caller: what every kind of unwind table is translated to.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/container/inlined_vector.h"
+#include "base/types.h"
+#include "symbols/machine.h"
+
+namespace tracemill {
+
+// The DWARF numbers of the registers that unwinding turns on.
+struct CallingConvention {
+  uint8_t word_size;
+  uint8_t stack_pointer;
+  uint8_t frame_pointer;
+  uint8_t return_address;  // On x86 it is no real register, and holds the pc.
+  bool has_link_register;
+};
+
+constexpr std::optional<CallingConvention> ConventionOf(Machine machine) {
+  switch (machine) {
+    case Machine::kX86:
+      return CallingConvention{4, 4, 5, 8, false};
+    case Machine::kX8664:
+      return CallingConvention{8, 7, 6, 16, false};
+    case Machine::kArm:
+      return CallingConvention{4, 13, 11, 14, true};
+    case Machine::kArm64:
+      return CallingConvention{8, 31, 29, 30, true};
+    default:
+      return std::nullopt;
+  }
+}
+
+// A value in terms of the registers of the frame that is left.
+struct Formula {
+  static constexpr uint8_t kCfa = 0xff;  // As a base: the stack pointer before the call.
+
+  enum class Kind : uint8_t { kUnchanged, kUndefined, kSum, kExpression };
+
+  Kind kind = Kind::kUnchanged;
+  bool is_address = false;  // The value is stored where the sum or the expression points.
+  uint8_t base = kCfa;
+  int32_t offset = 0;
+  Bytes expression;  // Points into the table.
+
+  static Formula Sum(uint8_t base, int32_t offset) { return {Kind::kSum, false, base, offset}; }
+  static Formula StoredAt(uint8_t base, int32_t offset) { return {Kind::kSum, true, base, offset}; }
+};
+
+struct UnwindRule {
+  struct Restore {
+    uint8_t target;
+    Formula formula;
+  };
+
+  Formula cfa;
+  Formula return_address;  // Undefined in the outermost frame.
+  absl::InlinedVector<Restore, 2> restores;
+  bool is_signal_frame = false;  // The caller was interrupted, and made no call.
+};
+
+}  // namespace tracemill
