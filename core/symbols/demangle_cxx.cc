@@ -10,7 +10,7 @@
 
 // Without it the header wants the rest of libc++abi.
 #ifndef _LIBCPP_VERBOSE_ABORT
-#define _LIBCPP_VERBOSE_ABORT(...) std::abort()  // NOLINT(bugprone-reserved-identifier)
+#define _LIBCPP_VERBOSE_ABORT(...) std::abort()  // NOLINT(readability-identifier-naming)
 #endif
 // Its assertions fail on some invalid names, which it goes on to refuse.
 #define DEMANGLE_ASSERT(condition, message) static_cast<void>(0)

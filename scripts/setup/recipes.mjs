@@ -155,7 +155,16 @@ export const RECIPES = {
     needs: ["zlib", "zstd"],
   },
   // LLVM's demangler is all in headers, which come with Emscripten's libc++abi.
-  llvm_demangle: { source: "emscripten", files: [], includes: ["system/lib/libcxxabi/src"] },
+  llvm_demangle: {
+    source: "emscripten",
+    files: [],
+    includes: ["system/lib/libcxxabi/src"],
+    // They include it and use nothing of it. libstdc++ has none.
+    headers: {
+      "__cxxabi_config.h":
+        "#if __has_include_next(<__cxxabi_config.h>)\n#include_next <__cxxabi_config.h>\n#endif\n",
+    },
+  },
   rust_demangle: {
     source: "libiberty",
     files: [named("libiberty", "rust-demangle safe-ctype", "c")],
