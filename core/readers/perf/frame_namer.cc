@@ -1,0 +1,143 @@
+#include "readers/perf/frame_namer.h"
+
+#include <limits>
+
+#include "absl/strings/str_cat.h"
+#include "readers/perf/java_names.h"
+
+namespace tracemill::perf {
+namespace {
+
+using Kind = CodeFile::Kind;
+
+// JIT compilers keep their code in anonymous or shared memory.
+bool MayHoldGeneratedCode(const Map* map) {
+  return map == nullptr || map->file->role == MappedFile::Role::kAnonymous ||
+         map->file->path.starts_with("/memfd:");
+}
+
+FrameRole RoleOf(const CodeFile& file, std::string_view path, std::string_view symbol) {
+  if (file.kind == Kind::kJit) return FrameRole::kJit;
+  if (file.kind == Kind::kDex && (file.embedded != nullptr || file.dex_methods != nullptr)) {
+    return FrameRole::kInterpreted;
+  }
+  if (symbol.ends_with("jni_trampoline")) return FrameRole::kTrampoline;
+  const bool is_runtime = path.ends_with("/libart.so") || path.ends_with("/libartd.so");
+  return is_runtime ? FrameRole::kRuntime : FrameRole::kNative;
+}
+
+}  // namespace
+
+FrameId FrameNamer::FrameAt(const Map* map, RuntimeAddress address, int32_t pid) {
+  const bool is_per_process = MayHoldGeneratedCode(map);
+  const auto [entry, is_new] = frames_.try_emplace(std::tuple(map, address, is_per_process ? pid : 0));
+  if (!is_new) return entry->second;
+
+  std::optional<NamedFrame> named = is_per_process ? NameBySymbolMap(address, pid) : std::nullopt;
+  if (!named) named = map != nullptr ? Name(*map, address) : NamedFrame{.frame = {.address = address}};
+  const FrameId frame = context_.model.frames.Intern(named->frame);
+  if (Raw(frame) >= traits_.size()) traits_.resize(Raw(frame) + 1);
+  traits_[Raw(frame)] = named->traits;
+  return entry->second = frame;
+}
+
+FrameNamer::NamedFrame FrameNamer::Name(const Map& map, RuntimeAddress address) {
+  const CodePlace place = binaries_.Locate(map, address);
+  const CodeFile& file = *place.file;
+  const std::optional<Symbol> symbol = binaries_.SymbolAt(map, address, place);
+  const std::string_view name = symbol ? symbol->name : "";
+  const FrameRole role = RoleOf(file, map.file->path, name);
+  const bool is_java = role == FrameRole::kJit || role == FrameRole::kInterpreted;
+  has_java_frames_ = has_java_frames_ || is_java;
+  if (role == FrameRole::kJit && symbol) {
+    if (const DexMethod* method = FindDexMethod(PlainMethodName(name))) return NameAsDexMethod(*method);
+  }
+  const bool has_java_name = is_java || IsCompiledJava(map.file->path);
+  return {.frame = {.mapping = binaries_.MappingOf(map),
+                    .address = address,
+                    .lines = has_java_name ? JavaLines(file.binary, name) : NativeLines(place, name)},
+          .traits = {.binary = file.binary,
+                     .role = role,
+                     .method = role == FrameRole::kInterpreted && symbol ? NumberOf({&file, *symbol}) : 0}};
+}
+
+std::optional<FrameNamer::NamedFrame> FrameNamer::NameBySymbolMap(RuntimeAddress address,
+                                                                  int32_t pid) {
+  const std::string path = absl::StrCat("perf-", pid, ".map");
+  Model& model = context_.model;
+  BinaryId binary{};
+  std::optional<Symbol> symbol;
+  if (const EmbeddedFile* embedded = binaries_.embedded().Find(path)) {
+    symbol = embedded->symbols.Find(Raw(address));
+    if (symbol) binary = binaries_.FileOf(*embedded).binary;
+  }
+  if (!symbol) {
+    const auto [entry, is_new] = perf_maps_.try_emplace(pid);
+    if (is_new) entry->second = store_.FindPerfMap(pid, context_.diagnostics);
+    if (entry->second != nullptr) symbol = entry->second->Find(Raw(address));
+    if (!symbol) return std::nullopt;
+    binary = model.binaries.Intern({.path = model.strings.Intern(path)});
+    BinaryReport& report = model.ReportOf(binary);
+    report.status = BinaryStatus::kFoundByName;
+    report.found_at = path;
+    report.has_names = true;
+  }
+  return NamedFrame{.frame = {.mapping = WholeMapping(binary),
+                              .address = address,
+                              .lines = line_maker_.Native(binary, symbol->name, {})},
+                    .traits = {.binary = binary}};
+}
+
+// Nothing relates a place in JIT code to one in the bytecode, so it is put at the method's start.
+FrameNamer::NamedFrame FrameNamer::NameAsDexMethod(const DexMethod& method) {
+  const BinaryId binary = method.file->binary;
+  return {.frame = {.mapping = WholeMapping(binary),
+                    .address = RuntimeAddress{method.symbol.start},
+                    .lines = JavaLines(binary, method.symbol.name)},
+          .traits = {.binary = binary, .role = FrameRole::kJit, .method = NumberOf(method)}};
+}
+
+Lines FrameNamer::NativeLines(const CodePlace& place, std::string_view symbol) {
+  const CodeFile& file = *place.file;
+  if (!file.image || !place.address) return line_maker_.Native(file.binary, symbol, {});
+  const auto [entry, is_new] = lines_.try_emplace(std::pair(&file, *place.address));
+  if (is_new) {
+    entry->second = line_maker_.Native(file.binary, symbol, file.image->LinesAt(*place.address));
+  }
+  return entry->second;
+}
+
+Lines FrameNamer::JavaLines(BinaryId binary, std::string_view symbol) {
+  if (!proguard_) proguard_ = store_.FindProguardMapping(context_.diagnostics);
+  return line_maker_.Java(binary, symbol, *proguard_);
+}
+
+const FrameNamer::DexMethod* FrameNamer::FindDexMethod(std::string_view name) {
+  if (!dex_methods_) {
+    dex_methods_.emplace();
+    for (const EmbeddedFile& embedded : binaries_.embedded().all()) {
+      if (embedded.kind != EmbeddedFile::Kind::kDex) continue;
+      const CodeFile& file = binaries_.FileOf(embedded);
+      for (const SymbolTable* table : {&embedded.symbols, file.dex_methods}) {
+        for (size_t index = 0; table != nullptr && index < table->size(); ++index) {
+          const Symbol symbol = (*table)[index];
+          dex_methods_->try_emplace(symbol.name, DexMethod{&file, symbol});
+        }
+      }
+    }
+  }
+  const auto found = dex_methods_->find(name);
+  return found == dex_methods_->end() ? nullptr : &found->second;
+}
+
+uint32_t FrameNamer::NumberOf(const DexMethod& method) {
+  const auto next = static_cast<uint32_t>(method_numbers_.size() + 1);
+  return method_numbers_.try_emplace(std::pair(method.file, method.symbol.start), next).first->second;
+}
+
+MappingId FrameNamer::WholeMapping(BinaryId binary) {
+  return context_.model.mappings.Intern(
+      {.binary = binary, .limit = RuntimeAddress{std::numeric_limits<uint64_t>::max()}});
+}
+
+}  // namespace tracemill::perf

@@ -1,0 +1,43 @@
+#include "readers/perf/line_maker.h"
+
+#include "readers/perf/java_names.h"
+#include "symbols/demangle.h"
+#include "symbols/proguard.h"
+
+namespace tracemill::perf {
+
+Lines LineMaker::Native(BinaryId binary, std::string_view symbol,
+                        std::span<const SourceLine> source) {
+  if (symbol.empty() && !source.empty()) symbol = source.back().function;
+  if (symbol.empty()) return {};
+  if (source.empty()) return {Make(binary, symbol, {})};
+  Lines lines;
+  for (const SourceLine& inlined : source.first(source.size() - 1)) {
+    if (!inlined.function.empty()) lines.push_back(Make(binary, inlined.function, inlined));
+  }
+  lines.push_back(Make(binary, symbol, source.back()));
+  return lines;
+}
+
+Lines LineMaker::Java(BinaryId binary, std::string_view symbol, const ProguardMapping* mapping) {
+  const auto original =
+      mapping != nullptr ? mapping->OriginalName(PlainMethodName(symbol)) : std::nullopt;
+  if (!original) return Native(binary, symbol, {});
+  return {{.function = model_.functions.Intern({.name = model_.strings.Intern(*original),
+                                                .system_name = model_.strings.Intern(symbol),
+                                                .binary = binary})}};
+}
+
+Line LineMaker::Make(BinaryId binary, std::string_view symbol, const SourceLine& source) {
+  const StringId mangled = model_.strings.Intern(symbol);
+  const auto [entry, is_new] = demangled_.try_emplace(mangled);
+  if (is_new) entry->second = model_.strings.Intern(Demangle(symbol));
+  return {.function = model_.functions.Intern({.name = entry->second,
+                                               .system_name = mangled,
+                                               .file = model_.strings.Intern(source.file),
+                                               .start_line = source.start_line,
+                                               .binary = binary}),
+          .number = source.line};
+}
+
+}  // namespace tracemill::perf

@@ -1,0 +1,196 @@
+#include "readers/perf/record_sorter.h"
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "base/sink.h"
+#include "base/source_cursor.h"
+
+namespace tracemill::perf {
+namespace {
+
+constexpr size_t kBlocksInBudget = 96;
+constexpr size_t kSpillWindow = size_t{128} << 10;
+
+// What a block keeps beside a record's body, and what precedes the body in scratch storage.
+struct Entry {
+  Nanoseconds time;
+  FileOffset offset;
+  uint32_t place;  // In the block.
+  uint32_t size;
+  RecordType type;
+  uint32_t misc;
+
+  Record With(Bytes body) const { return {type, static_cast<uint16_t>(misc), body, offset}; }
+};
+
+constexpr auto kComesLater = [](const auto& a, const auto& b) {
+  return std::tie(a.time, a.age) > std::tie(b.time, b.age);
+};
+
+}  // namespace
+
+// Records in order. It is never empty: it ends when Advance returns false.
+class RecordSorter::Run {
+ public:
+  virtual ~Run() = default;
+  virtual const Entry& entry() const = 0;
+  virtual Bytes body() = 0;
+  virtual bool Advance() = 0;
+};
+
+class RecordSorter::Block final : public Run {
+ public:
+  explicit Block(std::vector<std::byte> bytes) : bytes_(std::move(bytes)) {}
+
+  size_t memory() const { return bytes_.size() + entries_.size() * sizeof(Entry); }
+  std::vector<std::byte> TakeBytes() { return std::move(bytes_); }
+
+  void Add(const Record& record, Nanoseconds time) {
+    entries_.push_back({.time = time,
+                        .offset = record.offset,
+                        .place = static_cast<uint32_t>(bytes_.size()),
+                        .size = static_cast<uint32_t>(record.body.size()),
+                        .type = record.type,
+                        .misc = record.misc});
+    bytes_.insert(bytes_.end(), record.body.begin(), record.body.end());
+  }
+
+  void Sort() {
+    if (std::ranges::is_sorted(entries_, {}, &Entry::time)) return;
+    std::ranges::stable_sort(entries_, {}, &Entry::time);
+  }
+
+  const Entry& entry() const override { return entries_[next_]; }
+  Bytes body() override { return Bytes(bytes_).subspan(entry().place, entry().size); }
+  bool Advance() override { return ++next_ < entries_.size(); }
+
+ private:
+  std::vector<std::byte> bytes_;
+  std::vector<Entry> entries_;
+  size_t next_ = 0;
+};
+
+// Takes no window until its turn comes, so a long file with no rounds has few open at once.
+class RecordSorter::SpilledRun final : public Run {
+ public:
+  SpilledRun(std::shared_ptr<ScratchFile> file, const Entry& first)
+      : file_(std::move(file)),
+        cursor_(*file_, FileOffset{sizeof first}, SourceCursor::kToEnd, kSpillWindow),
+        entry_(first) {}
+
+  const Entry& entry() const override { return entry_; }
+
+  Bytes body() override {
+    const Bytes buffered = cursor_.Peek(entry_.size);
+    return buffered.first(std::min<size_t>(entry_.size, buffered.size()));
+  }
+
+  bool Advance() override {
+    cursor_.Skip(entry_.size);
+    const Bytes next = cursor_.Take(sizeof entry_);
+    if (next.size() < sizeof entry_) return false;
+    std::memcpy(&entry_, next.data(), sizeof entry_);
+    return true;
+  }
+
+ private:
+  std::shared_ptr<ScratchFile> file_;
+  SourceCursor cursor_;
+  Entry entry_;
+};
+
+void RecordSorter::Merger::Add(std::unique_ptr<Run> run, uint64_t age) {
+  heads_.push_back({run->entry().time, age, std::move(run)});
+  std::ranges::push_heap(heads_, kComesLater);
+}
+
+std::unique_ptr<RecordSorter::Run> RecordSorter::Merger::Advance() {
+  if (!top().Advance()) {
+    std::ranges::pop_heap(heads_, kComesLater);
+    std::unique_ptr<Run> ended = std::move(heads_.back().run);
+    heads_.pop_back();
+    return ended;
+  }
+  // Only a few runs overlap in time, so this ends far sooner than a pop and a push would.
+  heads_.front().time = top().entry().time;
+  for (size_t parent = 0, child = 1; child < heads_.size(); parent = child, child = 2 * child + 1) {
+    if (child + 1 < heads_.size() && kComesLater(heads_[child], heads_[child + 1])) ++child;
+    if (!kComesLater(heads_[parent], heads_[child])) break;
+    std::swap(heads_[parent], heads_[child]);
+  }
+  return nullptr;
+}
+
+RecordSorter::RecordSorter(Scratch& scratch, size_t memory_budget)
+    : scratch_(scratch),
+      memory_budget_(memory_budget),
+      block_size_(memory_budget / kBlocksInBudget) {}
+
+RecordSorter::~RecordSorter() = default;
+
+void RecordSorter::Add(const Record& record, Nanoseconds time) {
+  if (open_ && open_->memory() + record.body.size() > block_size_) Seal();
+  if (!open_) {
+    if (spare_.empty()) spare_.emplace_back().reserve(block_size_);
+    open_ = std::make_unique<Block>(std::move(spare_.back()));
+    spare_.pop_back();
+  }
+  open_->Add(record, time);
+  held_bytes_ += record.body.size();
+}
+
+void RecordSorter::Release(Nanoseconds time) {
+  if (open_) Seal();
+  released_ = time;
+}
+
+bool RecordSorter::Next(Record& record) {
+  if (!released_) return false;
+  if (given_from_ != nullptr) {
+    std::unique_ptr<Run> ended = given_from_->Advance();
+    if (ended && given_from_ == &blocks_) Retire(std::move(ended));
+  }
+  const bool is_spilled =
+      !spilled_.empty() && (blocks_.empty() || spilled_.time() <= blocks_.time());
+  given_from_ = is_spilled ? &spilled_ : &blocks_;
+  if (given_from_->empty() || given_from_->time() > *released_) {
+    given_from_ = nullptr;
+    released_.reset();
+    return false;
+  }
+  Run& run = given_from_->top();
+  record = run.entry().With(run.body());
+  held_bytes_ -= run.entry().size;
+  return true;
+}
+
+void RecordSorter::Seal() {
+  open_->Sort();
+  // A block that a round ended early still occupies all its room.
+  memory_used_ += block_size_;
+  blocks_.Add(std::move(open_), run_count_++);
+  if (memory_used_ >= memory_budget_) Spill();
+}
+
+void RecordSorter::Spill() {
+  const std::shared_ptr<ScratchFile> file = scratch_.Create();
+  const Entry first = blocks_.top().entry();
+  SinkBuffer out(*file);
+  while (!blocks_.empty()) {
+    out.Put(blocks_.top().entry());
+    out.Append(blocks_.top().body());
+    if (std::unique_ptr<Run> ended = blocks_.Advance()) Retire(std::move(ended));
+  }
+  out.Flush();
+  spilled_.Add(std::make_unique<SpilledRun>(file, first), run_count_++);
+}
+
+void RecordSorter::Retire(std::unique_ptr<Run> run) {
+  memory_used_ -= block_size_;
+  spare_.push_back(static_cast<Block&>(*run).TakeBytes());
+  spare_.back().clear();
+}
+
+}  // namespace tracemill::perf
