@@ -10,12 +10,6 @@ namespace {
 
 using Kind = CodeFile::Kind;
 
-// JIT compilers keep their code in anonymous or shared memory.
-bool MayHoldGeneratedCode(const Map* map) {
-  return map == nullptr || map->file->role == MappedFile::Role::kAnonymous ||
-         map->file->path.starts_with("/memfd:");
-}
-
 FrameRole RoleOf(const CodeFile& file, std::string_view path, std::string_view symbol) {
   if (file.kind == Kind::kJit) return FrameRole::kJit;
   if (file.kind == Kind::kDex && (file.embedded != nullptr || file.dex_methods != nullptr)) {

@@ -52,6 +52,12 @@ struct Map {
   }
 };
 
+// JIT compilers keep their code in anonymous or shared memory. `map` may be null.
+inline bool MayHoldGeneratedCode(const Map* map) {
+  return map == nullptr || map->file->role == MappedFile::Role::kAnonymous ||
+         map->file->path.starts_with("/memfd:");
+}
+
 // The maps of a process, or the kernel's modules. A new map hides what it overlaps; the maps beneath
 // keep their own bounds, which addresses in them are relative to.
 class MapTable {

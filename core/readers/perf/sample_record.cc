@@ -89,7 +89,7 @@ bool ParseSample(const AttrTable& attrs, const Record& record, SampleRecord& sam
   if (attr.Has(kRaw)) in.Skip(in.Read<uint32_t>());
   if (attr.Has(kBranchStack)) sample.branches = ReadBranches(in, attr.branch_sample_type);
   if (attr.Has(kRegsUser)) ReadUserRegisters(in, sample);
-  if (attr.Has(kServerPid)) in.Skip(in.Read<uint64_t>(), kWord);
+  if (attr.Has(kServerPid)) sample.server_pids = Words(in.Take(in.Read<uint64_t>(), kWord));
   if (attr.Has(kStackUser)) sample.user_stack = ReadUserStack(in);
   sample.rest = in.rest();
   return in.ok();

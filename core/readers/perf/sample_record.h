@@ -68,6 +68,7 @@ struct SampleRecord {
   BranchStack branches;
   bool is_32_bit = false;  // The process whose registers these are.
   Words user_registers;    // In the rising order of the attr's mask.
+  Words server_pids;
   Bytes user_stack;        // The valid bytes, from the stack pointer up.
   Bytes rest;              // The fields after the stack, and whatever follows them.
 };

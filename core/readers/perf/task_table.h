@@ -50,6 +50,8 @@ class TaskTable {
     return *(last_ = &FindOrAdd(pid, tid));
   }
 
+  Process& ProcessOf(int32_t pid);
+
   // Null if no record has named the tid.
   Task* FindTask(int32_t tid);
 
@@ -64,7 +66,6 @@ class TaskTable {
 
  private:
   Task& FindOrAdd(int32_t pid, int32_t tid);
-  Process& ProcessOf(int32_t pid);
   void SetMaps(Process& process, std::shared_ptr<const MapTable> maps);
   const Map& Keep(const MapRecord& record, MappedFile::Role role);
   bool ApplyKernelFunction(const Record& record);

@@ -1,0 +1,27 @@
+#include "readers/perf/perf_reader.h"
+
+#include <utility>
+
+#include "readers/perf/describe.h"
+#include "readers/perf/recording.h"
+#include "readers/perf/sample_reader.h"
+
+namespace tracemill {
+namespace {
+
+Result<std::unique_ptr<Reader>> OpenPerf(const ReaderSetup& setup) {
+  std::unique_ptr<perf::Recording> recording =
+      TM_TRY(perf::Recording::Open(setup.source, setup.context.diagnostics));
+  perf::Describe(*recording, setup.summary);
+  if (recording->FindFeature(perf::Feature::kDirectoryFormat)) {
+    return Fail("this is the head of a recording made with --threads, whose samples are in other files",
+                "Record again without --threads.");
+  }
+  return perf::OpenSampleReader(setup, std::move(recording));
+}
+
+}  // namespace
+
+const InputFormat kPerfFormat{"perf", "perf.data", perf::IsPerfData, OpenPerf};
+
+}  // namespace tracemill
