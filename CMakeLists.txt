@@ -12,6 +12,7 @@ set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 include(cmake/layers.cmake)
 include("${CMAKE_BINARY_DIR}/setup.cmake")
+include(cmake/protos.cmake)
 
 add_compile_options(${TRACEMILL_FLAGS} -Wall -Wextra -Werror -Wno-missing-field-initializers)
 add_link_options(${TRACEMILL_FLAGS})
