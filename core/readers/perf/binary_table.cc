@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "readers/perf/build_check.h"
 #include "readers/perf/java_names.h"
 
 namespace tracemill::perf {
@@ -13,10 +14,6 @@ using Role = MappedFile::Role;
 constexpr std::string_view kKernelFunctionsPath = "[bpf]";
 constexpr std::string_view kAnonymousPath = "[anonymous memory]";
 
-constexpr Problem kOtherBuild{
-    "perf.other-build", Severity::kWarning,
-    "a file of the right name was not used, as its symbols differ from those in the recording",
-    "Give the very build that was recorded."};
 constexpr Problem kKernelNotPlaced{
     "perf.kernel-not-placed", Severity::kWarning,
     "vmlinux was not used, as the recording does not say where the kernel was loaded",
@@ -40,16 +37,14 @@ Machine MachineOf(const Map& map, Machine kernel) {
   return is_32_bit || Raw(map.start) >> 32 != 0 ? kernel : Machine::kOther;
 }
 
-// Whether most of the recorded functions start where the image has one start.
-bool Agrees(BinaryImage& image, const SymbolTable& recorded) {
-  size_t same = 0;
-  size_t other = 0;
+BuildCheck CompareStarts(BinaryImage& image, const SymbolTable& recorded) {
+  BuildCheck check;
   for (size_t index = 0; index < recorded.size(); ++index) {
     const Symbol symbol = recorded[index];
     const std::optional<Symbol> found = image.SymbolAt(ElfAddress{symbol.start});
-    if (found && symbol.name != "@plt") ++(found->start == symbol.start ? same : other);
+    if (found && symbol.name != "@plt") check.Count(found->start == symbol.start);
   }
-  return other <= same / 10;
+  return check;
 }
 
 std::optional<ElfAddress> ElfAddressOf(const CodeFile& file, const Map& map, uint64_t page_offset,
@@ -203,8 +198,7 @@ CodeFile& BinaryTable::Load(std::string_view path, BuildId build_id, Kind kind, 
              .machine = machine},
             report);
   if (path == kKernelFunctionsPath || (embedded != nullptr && !embedded->symbols.empty())) {
-    report.has_names = true;
-    if (report.status == BinaryStatus::kMissing) report.status = BinaryStatus::kInRecording;
+    NoteRecordedNames(report);
   }
   return file;
 }
@@ -220,10 +214,8 @@ void BinaryTable::FindFiles(CodeFile& file, const BinaryQuery& query, BinaryRepo
   }
   file.image = store_.FindBinary(query, report, diagnostics);
   if (file.image && file.kind == Kind::kElf && query.build_id.empty() && file.embedded != nullptr &&
-      !Agrees(*file.image, file.embedded->symbols)) {
-    diagnostics.Add(kOtherBuild, {.count = 0, .detail = report.found_at});
+      !CompareStarts(*file.image, file.embedded->symbols).Passes(report, diagnostics)) {
     file.image.reset();
-    report = {.weight = report.weight, .stacks_cut = report.stacks_cut};
   }
 }
 
