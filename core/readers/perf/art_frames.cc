@@ -24,7 +24,8 @@ void RemoveArtFrames(std::vector<FrameId>& frames, std::span<const FrameTraits> 
     while (IsRuntime(role_at(run_end))) ++run_end;
     const bool touches_java = IsJava(callee) || IsJava(role_at(run_end));
     for (; next < run_end; ++next) {
-      if (!touches_java || role_at(next + 1) == FrameRole::kTrampoline) frames[kept++] = frames[next];
+      if (!touches_java || role_at(next + 1) == FrameRole::kTrampoline)
+        frames[kept++] = frames[next];
     }
     callee = role_at(next);
     if (next < frames.size()) frames[kept++] = frames[next++];

@@ -75,9 +75,9 @@ SampleId AttrTable::SampleIdOf(const Record& record) const {
   const bool is_sample = record.type == RecordType::kSample;
   if (!is_sample && !attr.Has(AttrFlag::kSampleIdAll)) return {};
 
-  ByteReader in(is_sample ? record.body
-                          : Last(record.body,
-                                 SizeOf(attr, kTid, kTime, kId, kStreamId, kCpu, kIdentifier)));
+  ByteReader in(
+      is_sample ? record.body
+                : Last(record.body, SizeOf(attr, kTid, kTime, kId, kStreamId, kCpu, kIdentifier)));
   SampleId id;
   if (is_sample) in.Skip(SizeOf(attr, kIdentifier, kIp));
   if (attr.Has(kTid)) {

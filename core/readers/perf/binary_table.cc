@@ -162,7 +162,8 @@ BinaryTable::Placement BinaryTable::Place(const Map& map) {
     }
   }
   const Kind kind = KindOfUserFile(map, embedded_.Find(mapped.path));
-  return {.file = &Load(mapped.path, mapped.build_id, kind, machine), .page_offset = map.page_offset};
+  return {.file = &Load(mapped.path, mapped.build_id, kind, machine),
+          .page_offset = map.page_offset};
 }
 
 // .text is usually, but not always, first in a module's memory.
@@ -186,7 +187,8 @@ CodeFile& BinaryTable::Load(std::string_view path, BuildId build_id, Kind kind, 
   if (!is_new) return file;
 
   Model& model = context_.model;
-  const std::string_view shown = path.empty() || path == "//anon" ? kAnonymousPath : JitCacheName(path).value_or(path);
+  const std::string_view shown =
+      path.empty() || path == "//anon" ? kAnonymousPath : JitCacheName(path).value_or(path);
   file.kind = kind;
   file.embedded = embedded;
   file.binary = model.binaries.Intern({model.strings.Intern(shown), build_id});

@@ -14,7 +14,8 @@ namespace {
 constexpr uint64_t kNanosecondsPerSecond = 1'000'000'000;
 
 std::string ClockOf(const Recording& recording) {
-  if (const std::string_view name = recording.Meta("clockid"); !name.empty()) return std::string(name);
+  if (const std::string_view name = recording.Meta("clockid"); !name.empty())
+    return std::string(name);
   const Attr& attr = recording.attrs().all().front();
   if (!attr.Has(AttrFlag::kUseClockId)) return "perf";
   switch (attr.clock_id) {

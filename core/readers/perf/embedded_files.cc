@@ -110,7 +110,8 @@ EmbeddedFiles::EmbeddedFiles(const Recording& recording, Diagnostics& diagnostic
   };
   read_all(Feature::kFile, 0, ReadFile);
   read_all(Feature::kFile2, 0, ReadFile2);
-  const bool is_arm = recording.machine() == Machine::kArm || recording.machine() == Machine::kArm64;
+  const bool is_arm =
+      recording.machine() == Machine::kArm || recording.machine() == Machine::kArm64;
   read_all(Feature::kHiperfSymbols, sizeof(uint32_t),
            [&](ByteReader& in, EmbeddedFile& file) { return ReadHiperfFile(in, is_arm, file); });
   for (const EmbeddedFile& file : files_) by_path_.try_emplace(file.path, &file);

@@ -29,7 +29,8 @@ void EventWeigher::Weigh(const SampleRecord& record, std::vector<Sample>& sample
 }
 
 EventId EventWeigher::EventOf(const Attr& attr) {
-  if (attr.index >= events_.size()) [[unlikely]] ListEvents();
+  if (attr.index >= events_.size()) [[unlikely]]
+    ListEvents();
   return events_[attr.index];
 }
 

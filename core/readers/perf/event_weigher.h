@@ -27,7 +27,7 @@ class EventWeigher {
   const Recording& recording_;
   Context& context_;
   Summary& summary_;
-  std::vector<EventId> events_;                                       // By attr.
+  std::vector<EventId> events_;                                         // By attr.
   absl::flat_hash_map<std::pair<uint64_t, int32_t>, uint64_t> totals_;  // By id and tid.
 };
 

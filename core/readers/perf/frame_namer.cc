@@ -24,11 +24,13 @@ FrameRole RoleOf(const CodeFile& file, std::string_view path, std::string_view s
 
 FrameId FrameNamer::FrameAt(const Map* map, RuntimeAddress address, int32_t pid) {
   const bool is_per_process = MayHoldGeneratedCode(map);
-  const auto [entry, is_new] = frames_.try_emplace(std::tuple(map, address, is_per_process ? pid : 0));
+  const auto [entry, is_new] =
+      frames_.try_emplace(std::tuple(map, address, is_per_process ? pid : 0));
   if (!is_new) return entry->second;
 
   std::optional<NamedFrame> named = is_per_process ? NameBySymbolMap(address, pid) : std::nullopt;
-  if (!named) named = map != nullptr ? Name(*map, address) : NamedFrame{.frame = {.address = address}};
+  if (!named)
+    named = map != nullptr ? Name(*map, address) : NamedFrame{.frame = {.address = address}};
   const FrameId frame = context_.model.frames.Intern(named->frame);
   if (Raw(frame) >= traits_.size()) traits_.resize(Raw(frame) + 1);
   traits_[Raw(frame)] = named->traits;
@@ -44,15 +46,18 @@ FrameNamer::NamedFrame FrameNamer::Name(const Map& map, RuntimeAddress address) 
   const bool is_java = role == FrameRole::kJit || role == FrameRole::kInterpreted;
   has_java_frames_ = has_java_frames_ || is_java;
   if (role == FrameRole::kJit && symbol) {
-    if (const DexMethod* method = FindDexMethod(PlainMethodName(name))) return NameAsDexMethod(*method);
+    if (const DexMethod* method = FindDexMethod(PlainMethodName(name)))
+      return NameAsDexMethod(*method);
   }
   const bool has_java_name = is_java || IsCompiledJava(map.file->path);
-  return {.frame = {.mapping = binaries_.MappingOf(map),
-                    .address = address,
-                    .lines = has_java_name ? JavaLines(file.binary, name) : NativeLines(place, name)},
-          .traits = {.binary = file.binary,
-                     .role = role,
-                     .method = role == FrameRole::kInterpreted && symbol ? NumberOf({&file, *symbol}) : 0}};
+  return {
+      .frame = {.mapping = binaries_.MappingOf(map),
+                .address = address,
+                .lines = has_java_name ? JavaLines(file.binary, name) : NativeLines(place, name)},
+      .traits = {
+          .binary = file.binary,
+          .role = role,
+          .method = role == FrameRole::kInterpreted && symbol ? NumberOf({&file, *symbol}) : 0}};
 }
 
 std::optional<FrameNamer::NamedFrame> FrameNamer::NameBySymbolMap(RuntimeAddress address,
@@ -126,7 +131,8 @@ const FrameNamer::DexMethod* FrameNamer::FindDexMethod(std::string_view name) {
 
 uint32_t FrameNamer::NumberOf(const DexMethod& method) {
   const auto next = static_cast<uint32_t>(method_numbers_.size() + 1);
-  return method_numbers_.try_emplace(std::pair(method.file, method.symbol.start), next).first->second;
+  return method_numbers_.try_emplace(std::pair(method.file, method.symbol.start), next)
+      .first->second;
 }
 
 MappingId FrameNamer::WholeMapping(BinaryId binary) {

@@ -53,7 +53,8 @@ std::optional<uint64_t> KernelSymbols::Slide(const Map& kernel, AddressOf addres
     if (const auto address = address_of("_stext")) return Raw(kernel.start) - *address;
   }
   for (const SymbolTable* table : {&recorded_, embedded_}) {
-    for (size_t index = 0; table != nullptr && index < std::min(table->size(), kMaxProbes); ++index) {
+    for (size_t index = 0; table != nullptr && index < std::min(table->size(), kMaxProbes);
+         ++index) {
       const Symbol symbol = (*table)[index];
       if (const auto address = address_of(symbol.name)) return symbol.start - *address;
     }
@@ -65,7 +66,8 @@ std::optional<uint64_t> KernelSymbols::SlideOf(const Map& kernel, BinaryImage& v
   return Slide(kernel, [&](std::string_view name) {
     std::optional<ElfAddress> address = vmlinux.SymbolAddress(name);
     if (!address && name == "_text") address = vmlinux.SectionAddress(".head.text");
-    if (!address && (name == "_text" || name == "_stext")) address = vmlinux.SectionAddress(".text");
+    if (!address && (name == "_text" || name == "_stext"))
+      address = vmlinux.SectionAddress(".text");
     return address.transform([](ElfAddress value) { return Raw(value); });
   });
 }
@@ -76,7 +78,8 @@ std::optional<uint64_t> KernelSymbols::SlideOfModule(const Map& kernel, const Ma
   const SymbolTable* const kallsyms = kallsyms_slide_ == 0 ? kallsyms_ : nullptr;
   for (const SymbolTable* table : {&std::as_const(recorded_), embedded_, kallsyms}) {
     size_t probes = 0;
-    for (size_t index = 0; table != nullptr && index < table->size() && probes < kMaxProbes; ++index) {
+    for (size_t index = 0; table != nullptr && index < table->size() && probes < kMaxProbes;
+         ++index) {
       const Symbol symbol = (*table)[index];
       if (symbol.start < Raw(module.start) || symbol.start >= Raw(module.limit)) continue;
       ++probes;

@@ -31,7 +31,9 @@ class KernelSymbols {
   // The same for a module's .text.
   std::optional<uint64_t> SlideOfModule(const Map& kernel, const Map& module, BinaryImage& image);
 
-  bool is_recorded() const { return !recorded_.empty() || (embedded_ != nullptr && !embedded_->empty()); }
+  bool is_recorded() const {
+    return !recorded_.empty() || (embedded_ != nullptr && !embedded_->empty());
+  }
 
  private:
   void LoadKallsyms(const Map& kernel);

@@ -5,9 +5,9 @@
 
 namespace tracemill::perf {
 
-inline constexpr Problem kLostSamples{
-    "perf.lost-samples", Severity::kWarning, "samples were lost while recording",
-    "Record at a lower frequency, or with larger buffers (-m)."};
+inline constexpr Problem kLostSamples{"perf.lost-samples", Severity::kWarning,
+                                      "samples were lost while recording",
+                                      "Record at a lower frequency, or with larger buffers (-m)."};
 
 // Counts what the kernel and the recorder say that they dropped.
 class Losses {

@@ -58,8 +58,8 @@ inline bool MayHoldGeneratedCode(const Map* map) {
          map->file->path.starts_with("/memfd:");
 }
 
-// The maps of a process, or the kernel's modules. A new map hides what it overlaps; the maps beneath
-// keep their own bounds, which addresses in them are relative to.
+// The maps of a process, or the kernel's modules. A new map hides what it overlaps; the maps
+// beneath keep their own bounds, which addresses in them are relative to.
 class MapTable {
  public:
   // What is left of a map.

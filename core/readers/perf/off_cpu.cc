@@ -58,8 +58,8 @@ void OffCpuPairer::AddWakeUp(int32_t tid, Nanoseconds time) {
 
 void OffCpuPairer::Finish(Diagnostics& diagnostics) {
   out_.Flush();
-  const auto open = static_cast<uint64_t>(
-      std::ranges::count_if(waiters_, [](const auto& entry) { return entry.second.stop.has_value(); }));
+  const auto open = static_cast<uint64_t>(std::ranges::count_if(
+      waiters_, [](const auto& entry) { return entry.second.stop.has_value(); }));
   if (open > 0) diagnostics.Add(kOpenWaits, {.count = open});
 }
 

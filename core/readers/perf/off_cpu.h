@@ -25,7 +25,8 @@ enum class OffCpuMode : uint8_t {
 // What --trace-offcpu asks of a recording that samples the event `sampled`.
 Result<OffCpuMode> ChooseOffCpuMode(Context& context, bool has_waits, std::string_view sampled);
 
-// Weighs each such sample by the time until its thread ran again, and passes on what the mode shows.
+// Weighs each such sample by the time until its thread ran again, and passes on what the mode
+// shows.
 class OffCpuPairer {
  public:
   OffCpuPairer(OffCpuMode mode, Model& model, std::string_view sampled, SampleSink& sink);

@@ -14,8 +14,9 @@ Result<std::unique_ptr<Reader>> OpenPerf(const ReaderSetup& setup) {
       TM_TRY(perf::Recording::Open(setup.source, setup.context.diagnostics));
   perf::Describe(*recording, setup.summary);
   if (recording->FindFeature(perf::Feature::kDirectoryFormat)) {
-    return Fail("this is the head of a recording made with --threads, whose samples are in other files",
-                "Record again without --threads.");
+    return Fail(
+        "this is the head of a recording made with --threads, whose samples are in other files",
+        "Record again without --threads.");
   }
   return perf::OpenSampleReader(setup, std::move(recording));
 }

@@ -55,7 +55,7 @@ std::optional<ForkRecord> ParseFork(const Record& record) {
                         .parent_pid = in.Read<int32_t>(),
                         .tid = in.Read<int32_t>(),
                         .parent_tid = in.Read<int32_t>(),
- .is_synthesized = (record.misc & kMiscExec) != 0};
+                        .is_synthesized = (record.misc & kMiscExec) != 0};
   return in.ok() ? std::optional(fork) : std::nullopt;
 }
 

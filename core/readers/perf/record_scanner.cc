@@ -11,8 +11,8 @@ namespace {
 constexpr std::string_view kCopyAgain =
     "The records before it were read. If the file was copied, copy it again in binary mode.";
 
-constexpr Problem kCutRecord{"perf.cut-record", Severity::kWarning,
-                             "the data ends within a record", kCopyAgain};
+constexpr Problem kCutRecord{"perf.cut-record", Severity::kWarning, "the data ends within a record",
+                             kCopyAgain};
 constexpr Problem kBadRecordSize{"perf.bad-record-size", Severity::kWarning,
                                  "reading stopped at a record that is smaller than its header",
                                  kCopyAgain};
@@ -32,7 +32,8 @@ constexpr Problem kBadSplit{"perf.bad-split", Severity::kWarning,
 // Of the record that `bytes` start with, which hold at least its header.
 size_t SizeOfRecord(Bytes bytes) {
   const size_t low = ReadField<uint16_t>(bytes, 6);
-  if (!IsSimpleperfType(ReadField<RecordType>(bytes, 0))) [[likely]] return low;
+  if (!IsSimpleperfType(ReadField<RecordType>(bytes, 0))) [[likely]]
+    return low;
   return size_t{ReadField<uint16_t>(bytes, 4)} << 16 | low;
 }
 
@@ -60,7 +61,8 @@ bool RecordScanner::Next(Record& record) {
   if (done_) return false;
   const bool was_inflating = is_inflating_;
   if (!(was_inflating ? NextInflated(record) : NextInFile(record))) return false;
-  if (IsKernelType(record.type)) [[likely]] return true;
+  if (IsKernelType(record.type)) [[likely]]
+    return true;
   if (record.type == RecordType::kSplit || record.type == RecordType::kSplitEnd) {
     return Join(record);
   }

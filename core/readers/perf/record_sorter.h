@@ -64,7 +64,7 @@ class RecordSorter {
   size_t block_size_;
   std::unique_ptr<Block> open_;
   Merger blocks_;
-  Merger spilled_;  // Older than all blocks.
+  Merger spilled_;                             // Older than all blocks.
   std::vector<std::vector<std::byte>> spare_;  // Fresh memory costs more than the copying does.
   Merger* given_from_ = nullptr;               // Whose top record Next gave last.
   std::optional<Nanoseconds> released_;

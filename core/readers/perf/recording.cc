@@ -20,11 +20,12 @@ constexpr uint64_t kEventUpdateName = 2;
 
 constexpr Problem kUnfinished{
     "perf.unfinished", Severity::kWarning,
-    "the recording was not finished or is cut short, so its build IDs and built-in symbols are lost",
+    "the recording was not finished or is cut short, so its build IDs and built-in symbols are "
+    "lost",
     "Every whole record was read. Stop the recorder with Ctrl-C and wait for it to end."};
-constexpr Problem kCutFeatures{"perf.cut-features", Severity::kWarning,
-                               "sections at the end of the file are cut off, so names may be missing",
-                               "Copy the file again."};
+constexpr Problem kCutFeatures{
+    "perf.cut-features", Severity::kWarning,
+    "sections at the end of the file are cut off, so names may be missing", "Copy the file again."};
 constexpr Problem kUnknownFeatures{"perf.unknown-features", Severity::kNote,
                                    "sections of unknown kinds were skipped", ""};
 constexpr Problem kFeatureTooLarge{"perf.feature-too-large", Severity::kWarning,
@@ -295,7 +296,8 @@ void Recording::AbsorbTracingData(const Record& record) {
   const auto size = in.Read<uint32_t>();
   if (record.body.size() > sizeof(uint64_t)) {
     ReadTracepointNames(in.rest(), tracepoint_names_);
-  } else if (header_.is_pipe && tracepoint_names_.empty() && size <= RecordScanner::kMaxRecordSize) {
+  } else if (header_.is_pipe && tracepoint_names_.empty() &&
+             size <= RecordScanner::kMaxRecordSize) {
     ReadTracepointNames(source_->ReadBytes(record.payload_offset(), size), tracepoint_names_);
   }
 }

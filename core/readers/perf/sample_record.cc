@@ -33,7 +33,8 @@ CounterValues ReadCounters(ByteReader& in, uint64_t format) {
   }
   const auto count = in.Read<uint64_t>();
   in.Skip(times, kWord);
-  return {.words = Words(in.Take(count, words * kWord)), .stride = words, .id_at = has_id ? 1U : 0U};
+  return {
+      .words = Words(in.Take(count, words * kWord)), .stride = words, .id_at = has_id ? 1U : 0U};
 }
 
 BranchStack ReadBranches(ByteReader& in, uint64_t type) {

@@ -69,8 +69,8 @@ struct SampleRecord {
   bool is_32_bit = false;  // The process whose registers these are.
   Words user_registers;    // In the rising order of the attr's mask.
   Words server_pids;
-  Bytes user_stack;        // The valid bytes, from the stack pointer up.
-  Bytes rest;              // The fields after the stack, and whatever follows them.
+  Bytes user_stack;  // The valid bytes, from the stack pointer up.
+  Bytes rest;        // The fields after the stack, and whatever follows them.
 };
 
 // Refills `sample`. False if the record is shorter than its fields, or there is no attr.

@@ -90,7 +90,8 @@ void SampleTally::ReportBinaries() {
     const auto [count, binary] = unnamed[rank];
     if (count == 0) break;
     absl::StrAppend(&heaviest, rank == 0 ? "" : ", ",
-                    BaseName(model.strings[model.binaries[binary].path]), " ", Share(count, total_));
+                    BaseName(model.strings[model.binaries[binary].path]), " ",
+                    Share(count, total_));
   }
   context_.diagnostics.Add(kUnnamed, {.count = all_unnamed, .detail = heaviest});
 }

@@ -92,7 +92,8 @@ StackBuilder::Zone StackBuilder::ZoneOf(CpuMode mode, const Process& process) co
 
 // On HongMeng a call can go on in a server process. hiperf lists one for each part of the chain.
 const Process& StackBuilder::ServerOf(const SampleRecord& sample, size_t part, const Process& own) {
-  if (part >= sample.server_pids.size()) [[likely]] return own;
+  if (part >= sample.server_pids.size()) [[likely]]
+    return own;
   const auto pid = static_cast<int32_t>(sample.server_pids[part]);
   return pid == own.pid ? own : tasks_.ProcessOf(pid);
 }

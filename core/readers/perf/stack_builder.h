@@ -12,8 +12,8 @@
 
 namespace tracemill::perf {
 
-// Makes a sample's stack from whichever it carries: a call chain, a copy of the stack, or LBR calls.
-// Frames are innermost first.
+// Makes a sample's stack from whichever it carries: a call chain, a copy of the stack, or LBR
+// calls. Frames are innermost first.
 class StackBuilder {
  public:
   StackBuilder(const Recording& recording, TaskTable& tasks, BinaryTable& binaries,

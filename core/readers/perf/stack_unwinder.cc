@@ -14,14 +14,12 @@ namespace {
 constexpr Problem kMissingBinary{
     "perf.unwind-missing-binary", Severity::kWarning, "stacks stop short for want of a binary",
     "Give that binary with the symbols. A separate debug file alone has no unwind tables."};
-constexpr Problem kStackCut{
-    "perf.unwind-stack-cut", Severity::kWarning,
-    "stacks stop short where the recorded copy of the stack ends",
-    "Record a larger copy, such as with --call-graph dwarf,32768."};
-constexpr Problem kNoRule{
-    "perf.unwind-no-rule", Severity::kWarning,
-    "stacks stop short at code whose caller cannot be found",
-    "Build with -fasynchronous-unwind-tables, or with frame pointers."};
+constexpr Problem kStackCut{"perf.unwind-stack-cut", Severity::kWarning,
+                            "stacks stop short where the recorded copy of the stack ends",
+                            "Record a larger copy, such as with --call-graph dwarf,32768."};
+constexpr Problem kNoRule{"perf.unwind-no-rule", Severity::kWarning,
+                          "stacks stop short at code whose caller cannot be found",
+                          "Build with -fasynchronous-unwind-tables, or with frame pointers."};
 constexpr Problem kTooDeep{"perf.unwind-too-deep", Severity::kWarning,
                            "stacks stop short at the limit of 512 frames", ""};
 constexpr Problem kUnsupported{

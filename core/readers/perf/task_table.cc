@@ -23,8 +23,9 @@ constexpr Problem kTooManyMaps{"perf.too-many-maps", Severity::kWarning,
                                "Record fewer processes."};
 
 bool IsAnonymous(std::string_view path) {
-  constexpr auto kPrefixes = std::to_array<std::string_view>(
-      {"//anon", "[anon", "[heap", "[stack", "/anon_hugepage", "/dev/zero", "/dev/ashmem", "/SYSV"});
+  constexpr auto kPrefixes =
+      std::to_array<std::string_view>({"//anon", "[anon", "[heap", "[stack", "/anon_hugepage",
+                                       "/dev/zero", "/dev/ashmem", "/SYSV"});
   return path.empty() ||
          std::ranges::any_of(kPrefixes, [&](auto prefix) { return path.starts_with(prefix); });
 }
@@ -78,10 +79,11 @@ ThreadId TaskTable::ThreadOf(Task& task) {
   const Process& process = *task.process;
   if (task.thread == ThreadId::kNone || task.thread_process_name != process.name) {
     task.thread_process_name = process.name;
-    task.thread = model_.threads.Intern({.pid = process.pid,
-                                         .tid = task.tid,
-                                         .name = task.name == StringId::kEmpty ? process.name : task.name,
-                                         .process_name = process.name});
+    task.thread =
+        model_.threads.Intern({.pid = process.pid,
+                               .tid = task.tid,
+                               .name = task.name == StringId::kEmpty ? process.name : task.name,
+                               .process_name = process.name});
   }
   return task.thread;
 }

@@ -28,7 +28,8 @@ void NameTable::AddFile(uint32_t id, std::string path, std::vector<std::string> 
 void NameTable::AddEvidence(const Place& place) {
   if (place.name < 0) return;
   std::vector<Place>& evidence = files_[place.file].evidence;
-  if (evidence.size() < kMaxEvidence && !std::ranges::contains(evidence, place.name, &Place::name)) {
+  if (evidence.size() < kMaxEvidence &&
+      !std::ranges::contains(evidence, place.name, &Place::name)) {
     evidence.push_back(place);
   }
 }

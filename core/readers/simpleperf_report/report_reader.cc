@@ -119,7 +119,8 @@ class ReportReader final : public Reader {
       summary_.events.push_back({.name = std::string(model.strings[name])});
     }
     const std::string& sampled = about_.events(0);
-    const perf::OffCpuMode mode = TM_TRY(perf::ChooseOffCpuMode(context_, about_.has_waits(), sampled));
+    const perf::OffCpuMode mode =
+        TM_TRY(perf::ChooseOffCpuMode(context_, about_.has_waits(), sampled));
     out_.emplace(mode, model, sampled, tally_);
     cursor_ = EntryCursor(*source_);
     return Work::kMore;
@@ -189,8 +190,9 @@ Result<std::unique_ptr<Reader>> Open(const ReaderSetup& setup) {
     return Damaged(FileOffset{header.size()}, "the file ends within its header");
   }
   if (const auto version = ReadField<uint16_t>(header, kMagic.size()); version != kVersion) {
-    return Fail(absl::StrCat("this simpleperf report has version ", version, ", and only 1 is known"),
-                "Give the perf.data that it was made from.");
+    return Fail(
+        absl::StrCat("this simpleperf report has version ", version, ", and only 1 is known"),
+        "Give the perf.data that it was made from.");
   }
   setup.summary.streams = kSampleStream;
   setup.summary.system = "Android";
