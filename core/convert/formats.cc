@@ -5,6 +5,8 @@
 
 #include "convert/summary_writer.h"
 #include "readers/art/art_reader.h"
+#include "readers/perf/perf_reader.h"
+#include "readers/simpleperf_report/report_reader.h"
 
 namespace tracemill {
 namespace {
@@ -12,6 +14,8 @@ namespace {
 // The first that recognizes a file reads it, so those with a magic number come before text.
 constexpr std::initializer_list<const InputFormat*> kInputFormats = {
     // perf.data
+    &kPerfFormat,
+    &kSimpleperfReportFormat,
 
     // Branch lists
 
