@@ -7,6 +7,9 @@
 #include "readers/art/art_reader.h"
 #include "readers/perf/perf_reader.h"
 #include "readers/simpleperf_report/report_reader.h"
+#include "writers/folded/folded_writer.h"
+#include "writers/fxt/fxt_writer.h"
+#include "writers/pprof/pprof_writer.h"
 
 namespace tracemill {
 namespace {
@@ -29,6 +32,11 @@ constexpr std::initializer_list<const InputFormat*> kInputFormats = {
 
 constexpr OutputFormat kOutputFormats[] = {
     // Stacks and timelines
+    {"pprof", "pprof", OutputUse::kFile, kStackStreams, CreatePprofWriter, ".pb.gz .pprof .profile",
+     "pprof, Pyroscope, speedscope and Tracemill"},
+    {"fxt", "FXT", OutputUse::kFile, kTimedStreams, CreateFxtWriter, ".fxt", "Perfetto"},
+    {"folded", "Folded stacks", OutputUse::kFile, kStackStreams, CreateFoldedWriter, ".folded",
+     "flamegraph.pl, inferno and speedscope"},
 
     // systrace
 

@@ -1,0 +1,140 @@
+#include "writers/pprof/pprof_writer.h"
+
+#include <cstring>
+
+#include "containers/compressor.h"
+#include "google/protobuf/io/coded_stream.h"
+#include "model/adapters/measures.h"
+#include "writers/paths/paths.h"
+#include "writers/pprof/pprof_tables.h"
+
+namespace tracemill {
+namespace {
+
+using google::protobuf::io::CodedOutputStream;
+
+constexpr size_t kChunkSize = 256 << 10;  // Still in the cache when it is compressed.
+constexpr size_t kBytesPerStep = 16 << 20;
+constexpr size_t kMaxIdSize = 5;
+constexpr size_t kMaxValueSize = 10;
+
+// Writes samples by hand, since each path is its parent's and one more location: a message for
+// each would encode every frame of every path again.
+class SampleEncoder {
+ public:
+  SampleEncoder(const StackTable& stacks, const Profile& profile, PprofTables& tables)
+      : stacks_(stacks),
+        measures_(profile.measures),
+        tables_(tables),
+        values_(measures_.size() * kMaxValueSize) {}
+
+  // Takes stacks in the order of ListPaths. Returns the size of the path.
+  size_t Write(StackId stack, SinkBuffer& out) {
+    const std::span<const uint8_t> path = Extend(stack);
+    uint8_t* end = values_.data();
+    int64_t any = 0;
+    for (const Measure& measure : measures_) {
+      any |= measure.Of(stack);
+      end = CodedOutputStream::WriteVarint64ToArray(static_cast<uint64_t>(measure.Of(stack)), end);
+    }
+    if (any == 0) return path.size();
+
+    const std::span<const uint8_t> values(values_.data(), end);
+    const size_t size = FieldSize(path.size()) + FieldSize(values.size()) + labels_.size();
+    char* const start = out.Reserve(FieldSize(size));
+    uint8_t* at = BeginField(kSampleField, size, reinterpret_cast<uint8_t*>(start));
+    at = std::ranges::copy(path, BeginField(kLocationsField, path.size(), at)).out;
+    at = std::ranges::copy(values, BeginField(kValuesField, values.size(), at)).out;
+    std::memcpy(at, labels_.data(), labels_.size());
+    out.Commit(start + FieldSize(size));
+    return path.size();
+  }
+
+ private:
+  static constexpr uint8_t kSampleField = 2;
+  static constexpr uint8_t kLocationsField = 1;
+  static constexpr uint8_t kValuesField = 2;
+
+  static size_t FieldSize(size_t size) {
+    return 1 + CodedOutputStream::VarintSize32(static_cast<uint32_t>(size)) + size;
+  }
+
+  static uint8_t* BeginField(uint8_t number, size_t size, uint8_t* at) {
+    constexpr uint8_t kLengthDelimited = 2;
+    *at = static_cast<uint8_t>(number << 3 | kLengthDelimited);
+    return CodedOutputStream::WriteVarint32ToArray(static_cast<uint32_t>(size), at + 1);
+  }
+
+  // The innermost location comes first, so a path grows from the end of its buffer.
+  std::span<const uint8_t> Extend(StackId stack) {
+    const uint32_t depth = stacks_.depth(stack);
+    if (depth == 0) {
+      labels_ = tables_.EncodeLabels(stacks_.thread(stack));
+      starts_[0] = path_.size();
+    } else {
+      const uint32_t location = tables_.LocationOf(stacks_.frame(stack));
+      starts_[depth] = starts_[depth - 1] - CodedOutputStream::VarintSize32(location);
+      CodedOutputStream::WriteVarint32ToArray(location, &path_[starts_[depth]]);
+    }
+    return std::span(path_).subspan(starts_[depth]);
+  }
+
+  const StackTable& stacks_;
+  std::span<const Measure> measures_;
+  PprofTables& tables_;
+  std::vector<uint8_t> values_;
+  std::string labels_;
+  std::vector<uint8_t> path_ = std::vector<uint8_t>(kMaxPathDepth * kMaxIdSize);
+  std::vector<size_t> starts_ = std::vector<size_t>(kMaxPathDepth + 1);  // In `path_`, by depth.
+};
+
+class PprofWriter final : public Writer {
+ public:
+  explicit PprofWriter(const WriterSetup& setup)
+      : context_(setup.context),
+        gzip_(Compressor::Gzip(setup.output)),
+        out_(*gzip_, kChunkSize),
+        tables_(context_, out_) {}
+
+  Streams streams() override { return {.profile = &profile_}; }
+
+  Result<Work> Finish() override {
+    if (!samples_) TM_TRY(Start());
+    for (size_t written = 0; next_ < paths_.size();) {
+      if (written > kBytesPerStep) return Work::kMore;
+      written += samples_->Write(paths_[next_++], out_);
+    }
+    if (tables_.WriteTables() == Work::kMore) return Work::kMore;
+    out_.Flush();
+    gzip_->Finish();
+    return Work::kDone;
+  }
+
+ private:
+  Status Start() {
+    TM_TRY(ChooseMeasure(profile_, ""));
+    StackTable& stacks = context_.model.stacks;
+    TruncateDeepPaths(context_, stacks, profile_.measures);
+    paths_ = ListPaths(stacks, profile_.measures);
+    tables_.WriteHead(profile_);
+    samples_.emplace(stacks, profile_, tables_);
+    return Ok();
+  }
+
+  Context& context_;
+  std::unique_ptr<Compressor> gzip_;
+  SinkBuffer out_;
+  PprofTables tables_;
+  Profile profile_;
+  std::optional<SampleEncoder> samples_;
+  std::vector<StackId> paths_;
+  size_t next_ = 0;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Writer>> CreatePprofWriter(const WriterSetup& setup) {
+  return std::make_unique<PprofWriter>(setup);
+}
+
+}  // namespace tracemill
