@@ -16,6 +16,19 @@
 #define DEMANGLE_ASSERT(condition, message) static_cast<void>(0)
 #include "demangle/ItaniumDemangle.h"
 
+// The header leaves this to its user. It skips the number that tells local names apart: "_1",
+// "__12_", or bare digits at the very end.
+const char* itanium_demangle::parse_discriminator(const char* first, const char* last) {
+  constexpr std::string_view kDigits = "0123456789";
+  const std::string_view rest(first, last);
+  if (rest.starts_with("__")) {
+    const size_t end = rest.find_first_not_of(kDigits, 2);
+    return end < rest.size() && rest[end] == '_' ? first + end + 1 : first;
+  }
+  if (rest.size() > 1 && rest[0] == '_' && kDigits.contains(rest[1])) return first + 2;
+  return rest.find_first_not_of(kDigits) == std::string_view::npos ? last : first;
+}
+
 namespace tracemill {
 namespace {
 
