@@ -1,24 +1,36 @@
-// Bundles the command and the API into dist/. The page has web/vite.config.ts.
-import { readFileSync } from "node:fs";
-import { defineConfig, type Plugin } from "vite";
+// Bundles the command and the APIs into dist/. The page has web/vite.config.ts.
+import { defineConfig, type EnvironmentOptions, type Plugin } from "vite";
 
-const emitModule: Plugin = {
-  name: "emit-module",
-  generateBundle() {
-    const source = readFileSync("build/wasm/tracemill.wasm");
-    this.emitFile({ type: "asset", fileName: "tracemill.wasm", source });
-  },
+function bundle(input: string, entryFileNames: string, format: "cjs" | "es"): EnvironmentOptions {
+  return {
+    consumer: "server",
+    build: {
+      target: "node20",
+      emptyOutDir: false,
+      rolldownOptions: { input, output: { entryFileNames, format, codeSplitting: false } },
+    },
+  };
+}
+
+/** The mark that keeps this build off the module's address would keep a user's build off it too. */
+const unmarkAddress: Plugin = {
+  name: "unmark-address",
+  renderChunk: (code) => code.replace(/\/\* @vite-ignore \*\/\s*/, ""),
+};
+
+const environments = {
+  // Node starts a CommonJS program sooner than a module.
+  command: bundle("cli/main.ts", "cli.js", "cjs"),
+  node: bundle("worker/node/index.ts", "node.mjs", "es"),
 };
 
 export default defineConfig({
-  plugins: [emitModule],
-  build: {
-    ssr: true,
-    target: "node20",
-    emptyOutDir: false,
-    rolldownOptions: {
-      input: { cli: "cli/main.ts", node: "worker/node/index.ts" },
-      output: { chunkFileNames: "[name].js" },
+  plugins: [unmarkAddress],
+  environments,
+  builder: {
+    async buildApp(builder) {
+      const own = Object.values(builder.environments).filter(({ name }) => name in environments);
+      await Promise.all(own.map((environment) => builder.build(environment)));
     },
   },
 });

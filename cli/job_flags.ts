@@ -17,6 +17,7 @@ export const SYMBOLS_FLAG: Flag = {
 
 const INPUT_FLAG: Flag = {
   name: "i",
+  aliases: ["record_file"],
   takes: "many",
   placeholder: "INPUT",
   group: REPLACED_TOOLS,

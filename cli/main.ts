@@ -9,11 +9,12 @@ import { convert } from "./commands/convert.js";
 import { info } from "./commands/info.js";
 import { dump, top } from "./commands/listings.js";
 import { serve } from "./commands/serve.js";
+import { symbolStore } from "./commands/symbol_store.js";
 import { helpOf, overview } from "./help.js";
 import { nearest } from "./suggest.js";
 import { print, tell, tellDiagnostics } from "./terminal.js";
 
-const COMMANDS: readonly Command[] = [convert, info, top, dump, serve];
+const COMMANDS: readonly Command[] = [convert, info, top, dump, serve, symbolStore];
 const HELP_FLAGS = ["--help", "-h"];
 const EXIT_CODES: Record<ErrorKind, number> = {
   input: 1,

@@ -36,7 +36,7 @@ await main(async () => {
   if (files.some((file) => /\.(tsx?|mjs)$/.test(file))) {
     checks.TypeScript = async () => {
       // The module's types come out of its link.
-      if (!existsSync(join(ROOT, "build/wasm"))) {
+      if (!existsSync(join(ROOT, "build/wasm/catalog.d.ts"))) {
         await buildProduct(toolchain, { quick: true, page: false });
       }
       for (const project of projectFiles([]).filter((file) => /(^|\/)tsconfig\.json$/.test(file))) {

@@ -17,7 +17,7 @@ using emscripten::val;
 
 // By the values of their enumerations, or by bit.
 constexpr std::string_view kStreamNames[] = {"samples", "slices", "events", "branches", "profile"};
-constexpr std::string_view kUseNames[] = {"file", "text", "inspect"};
+constexpr std::string_view kUseNames[] = {"file", "text", "inspect", "store"};
 constexpr std::string_view kSeverityNames[] = {"note", "warning"};
 constexpr std::string_view kStatusNames[] = {"missing", "in-recording", "found", "found-by-name",
                                              "wrong-build-id"};

@@ -5,8 +5,8 @@ export type StreamKind = "samples" | "slices" | "events" | "branches" | "profile
 export interface OutputFormat {
   id: string;
   label: string;
-  /** A file for another tool, a listing for the terminal, or no bytes at all. */
-  use: "file" | "text" | "inspect";
+  /** A file for another tool, a listing for the terminal, no bytes at all, or copies of binaries. */
+  use: "file" | "text" | "inspect" | "store";
   madeFrom: StreamKind[];
   /** With their dots, the usual one first. */
   extensions: string[];

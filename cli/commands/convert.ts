@@ -13,6 +13,7 @@ import { dump } from "./listings.js";
 const OWN_FLAGS: Flag[] = [
   {
     name: "o",
+    aliases: ["output_file", "out_file"],
     takes: "one",
     placeholder: "OUTPUT",
     group: "Files",
@@ -31,7 +32,7 @@ const OWN_FLAGS: Flag[] = [
 const REPLACED_TOOLS_FLAGS: Flag[] = [
   {
     name: "t",
-    aliases: ["b"],
+    aliases: ["b", "text_file", "binary_file"],
     takes: "each",
     placeholder: "INPUT",
     group: REPLACED_TOOLS,
@@ -39,7 +40,7 @@ const REPLACED_TOOLS_FLAGS: Flag[] = [
   },
   {
     name: "j",
-    aliases: ["ndk_path"],
+    aliases: ["jobs", "ndk_path"],
     takes: "each",
     placeholder: "VALUE",
     group: REPLACED_TOOLS,

@@ -10,6 +10,7 @@
 #include "writers/folded/folded_writer.h"
 #include "writers/fxt/fxt_writer.h"
 #include "writers/pprof/pprof_writer.h"
+#include "writers/symbol_store/symbol_store_writer.h"
 
 namespace tracemill {
 namespace {
@@ -45,6 +46,7 @@ constexpr OutputFormat kOutputFormats[] = {
     // Views
 
     {"summary", "Summary", OutputUse::kInspect, kStackStreams | kBranchStream, CreateSummaryWriter},
+    {"symbol-store", "Symbol store", OutputUse::kStore, 0, CreateSymbolStoreWriter},
 };
 
 }  // namespace

@@ -13,6 +13,7 @@ enum class OutputUse : uint8_t {
   kFile,     // A file for another tool.
   kText,     // A listing for the terminal.
   kInspect,  // No bytes: the job's report or writer is the result. An empty input is no error.
+  kStore,    // Copies of the symbol files, as parts. It takes no recording.
 };
 
 struct OutputFormat {

@@ -45,7 +45,7 @@ Result<std::unique_ptr<Job>> Job::Create(Session& session, std::span<const uint3
     return WrongUsage(absl::StrCat("there is no output format \"", format, "\""),
                       absl::StrCat("Choose from: ", ListIds(FileOutputsFrom(~StreamKinds{})), "."));
   }
-  if (recordings.empty())
+  if (recordings.empty() && found->use != OutputUse::kStore)
     return WrongUsage("there is no recording to convert", "Give at least one.");
 
   std::unique_ptr<Job> job(new Job(session, *found, std::move(options)));
@@ -149,6 +149,7 @@ Status Job::CheckApplies() const {
 // One empty input among others is only a warning.
 Status Job::CloseInputs() {
   context_.diagnostics.SetFile("");
+  if (inputs_.empty()) return Ok();
   if (empty_inputs_.size() >= inputs_.size()) return Failure(empty_inputs_.front());
   for (const Error& error : empty_inputs_) WarnOfEmpty(error, context_.diagnostics);
   return plumbing_->Close();

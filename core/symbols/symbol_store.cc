@@ -195,6 +195,8 @@ const SymbolTable* SymbolStore::FindDexMethods(std::string_view path,
   return state_->dex_files.Find(path, dex_offsets, report, diagnostics);
 }
 
+std::vector<GivenFile> SymbolStore::ElfFiles() const { return state_->binaries.Files(); }
+
 const SymbolTable* SymbolStore::FindKallsyms(Diagnostics& diagnostics) {
   for (TextTables* tables : {&state_->kallsyms, &state_->system_maps}) {
     if (const auto* table = tables->Find(ParseKallsyms, state_->scratch, diagnostics)) return table;

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/build_id.h"
 #include "base/diagnostics.h"
@@ -16,6 +17,7 @@
 namespace tracemill {
 
 struct BinaryReport;
+struct GivenFile;
 class ProguardMapping;
 
 // A binary as a recording names it.
@@ -72,6 +74,9 @@ class SymbolStore {
 
   // All the mappings as one; null if there is none.
   const ProguardMapping* FindProguardMapping(Diagnostics& diagnostics);
+
+  // Every ELF file that was given, in that order.
+  std::vector<GivenFile> ElfFiles() const;
 
  private:
   struct State;

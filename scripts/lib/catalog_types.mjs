@@ -10,7 +10,7 @@ import { pathToFileURL } from "node:url";
  */
 export async function declareCatalog(folder) {
   const { outputs, options } = await readCatalog(folder);
-  const formats = outputs.filter(({ use }) => use !== "inspect").map(({ id }) => id);
+  const formats = outputs.filter(({ use }) => use === "file" || use === "text").map(({ id }) => id);
   return [
     "// Generated from the tables in core/convert.",
     `export type Format = ${union(formats) || "never"};`,

@@ -27,7 +27,7 @@ export const PINS = {
   re2: {
     version: "2024-07-02",
     licence: "BSD-3-Clause",
-    licenceFiles: ["LICENSE"],
+    licenceFiles: ["LICENSE", "util/utf.h"],
     debian: {
       name: "re2",
       sha256: "eb2df807c781601c14a260a507a5bb4509be1ee626024cb45acbd57cb9d4032b",
@@ -108,8 +108,10 @@ export const PINS = {
   },
   libdwarf: {
     version: "0.11.1",
-    licence: "LGPL-2.1-only",
-    licenceFiles: ["src/lib/libdwarf/LIBDWARFCOPYRIGHT", "src/lib/libdwarf/LGPL.txt"],
+    licence: "LGPL-2.1-only AND BSD-2-Clause",
+    licenceFiles: ["LIBDWARFCOPYRIGHT", "dwarf_die_deliv.c", "LGPL.txt", "dwarf_string.c"].map(
+      (name) => `src/lib/libdwarf/${name}`,
+    ),
     debian: {
       name: "dwarfutils",
       sha256: "dfd24db87c354b3ba6fa72d29a481014f81768fea15ddcde96a8a938b1557c17",
@@ -119,7 +121,7 @@ export const PINS = {
   libiberty: {
     version: "20250315",
     licence: "LGPL-2.1-or-later",
-    licenceFiles: ["libiberty/COPYING.LIB"],
+    licenceFiles: ["libiberty/rust-demangle.c", "libiberty/COPYING.LIB"],
     debian: {
       name: "libiberty",
       sha256: "5b510b5e0918dcb00a748900103365a00411855f202089ff81dc5ef99d8beeaa",

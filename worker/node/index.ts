@@ -36,7 +36,7 @@ export async function convert(
   const destination = writesParts(job.options) ? openFolder(output) : openFile(output);
   try {
     const report = await runInNode(engine, { ...job, output: destination });
-    destination.commit();
+    await destination.commit();
     return report;
   } finally {
     destination.discard();

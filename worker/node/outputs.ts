@@ -4,7 +4,6 @@ import {
   accessSync,
   closeSync,
   constants,
-  fchmodSync,
   fstatSync,
   lstatSync,
   mkdirSync,
@@ -19,8 +18,9 @@ import { basename, dirname, join, resolve } from "node:path";
 import { TracemillError } from "../error.js";
 import type { HostOutput } from "../host.js";
 import { writeFully } from "./descriptors.js";
+import { FileWriter } from "./file_writer.js";
 import { identityOf } from "./input_files.js";
-import { attempt } from "./system_error.js";
+import { attempt, attemptLater } from "./system_error.js";
 import { temporaryPath } from "./temporary.js";
 
 const STANDARD_OUTPUT = 1;
@@ -30,7 +30,7 @@ export interface Destination extends HostOutput {
   readonly isStaged: boolean;
   /** Names a file that the job reads, and throws if that would be replaced. */
   protect(identity: string): void;
-  commit(): void;
+  commit(): Promise<void>;
   /** Removes what has not been committed. */
   discard(): void;
 }
@@ -74,7 +74,7 @@ function direct(name: string, fd: number): Destination {
     isStaged: false,
     write: (chunk) => attempt(`write ${name}`, () => writeFully(fd, chunk)),
     protect: (input) => refuseIfSame(`on ${name}`, own, input),
-    commit() {},
+    async commit() {},
     discard() {
       if (fd !== STANDARD_OUTPUT) closeSync(fd);
     },
@@ -82,32 +82,39 @@ function direct(name: string, fd: number): Destination {
 }
 
 function stagedFile(path: string, oldMode: number | undefined): Destination {
+  const doing = `write ${path}`;
   const own = identityAt(path);
   const place = placeOf(path);
   const staged = temporaryPath(dirname(place));
-  const file = new OpenFile(staged, oldMode);
+  const file = new FileWriter(staged, oldMode);
   return {
     isStaged: true,
-    write: (chunk) => attempt(`write ${path}`, () => file.write(chunk)),
+    write: (chunk) => attempt(doing, () => file.write(chunk)),
+    drain: () => attemptLater(doing, () => file.drain()),
     protect: (input) => refuseIfSame(path, own, input),
     commit: () =>
-      attempt(`write ${path}`, () => {
-        file.close();
+      attemptLater(doing, async () => {
+        await file.close();
         renameSync(staged, place);
       }),
     discard() {
+      file.abandon();
       rmSync(staged, { force: true });
-      file.close();
     },
   };
 }
 
-/** A folder for named parts. Files already in it stay, unless a part has their name. */
-export function openFolder(path: string): Destination {
+/** Moves a finished part to its place in `folder`. */
+export type Placer = (staged: string, folder: string) => void;
+
+const underItsName: Placer = (staged, folder) => renameSync(staged, join(folder, basename(staged)));
+
+/** A folder for named parts. Files already in it stay, unless a part takes their place. */
+export function openFolder(path: string, placePart = underItsName): Destination {
   const doing = `write ${path}`;
   const old = attempt(doing, () => statSync(path, { throwIfNoEntry: false }));
   if (path === "-" || (old && !old.isDirectory())) {
-    const remedy = "Name a folder for the files, or add --zip to get them in one.";
+    const remedy = "Name a folder for the files, which need not exist yet.";
     throw new TracemillError("usage", `${path} is not a folder`, remedy);
   }
   const place = attempt(doing, () => placeOf(path));
@@ -115,7 +122,12 @@ export function openFolder(path: string): Destination {
   attempt(doing, () => mkdirSync(staged));
   const inputs = new Set<string | undefined>();
   const names: string[] = [];
-  let part: OpenFile | undefined;
+  const closing: Promise<void>[] = [];
+  let part: FileWriter | undefined;
+  const drain = async () => {
+    await Promise.all(closing.splice(0));
+    await part?.drain();
+  };
   return {
     isStaged: true,
     beginPart: (name) =>
@@ -123,8 +135,8 @@ export function openFolder(path: string): Destination {
         if (name !== basename(name)) throw new Error(`the part name ${name} is not plain`);
         const own = identityAt(join(place, name));
         if (own && inputs.has(own)) refuseIfSame(join(path, name), own, own);
-        part?.close();
-        part = new OpenFile(join(staged, name));
+        if (part) closing.push(part.close());
+        part = new FileWriter(join(staged, name));
         names.push(name);
       }),
     write(chunk) {
@@ -133,37 +145,18 @@ export function openFolder(path: string): Destination {
         part.write(chunk);
       });
     },
+    drain: () => attemptLater(doing, drain),
     protect: (input) => inputs.add(input),
     commit: () =>
-      attempt(doing, () => {
-        part?.close();
-        if (!old) return renameSync(staged, place);
-        for (const name of names) renameSync(join(staged, name), join(place, name));
+      attemptLater(doing, async () => {
+        await Promise.all([drain(), part?.close()]);
+        mkdirSync(place, { recursive: true });
+        for (const name of names) placePart(join(staged, name), place);
       }),
     discard() {
-      part?.close();
+      void Promise.allSettled(closing);
+      part?.abandon();
       rmSync(staged, { recursive: true, force: true });
     },
   };
-}
-
-/** A new file, which can be closed more than once. */
-class OpenFile {
-  readonly #fd: number;
-  #isOpen = true;
-
-  constructor(path: string, mode?: number) {
-    this.#fd = openSync(path, "wx", mode);
-    if (mode !== undefined) fchmodSync(this.#fd, mode & 0o777);
-  }
-
-  write(chunk: Uint8Array): void {
-    writeFully(this.#fd, chunk);
-  }
-
-  close(): void {
-    if (!this.#isOpen) return;
-    this.#isOpen = false;
-    closeSync(this.#fd);
-  }
 }

@@ -17,6 +17,8 @@ export type Input = string | NamedBytes;
 export interface NodeJob extends Omit<InspectRequest<Input>, "options"> {
   format: string;
   options?: object | undefined;
+  /** Added before `symbols`. */
+  moreSymbols?: ((files: InputFiles) => SymbolSource[]) | undefined;
   output?: (HostOutput & Partial<Pick<Destination, "protect">>) | undefined;
 }
 
@@ -28,7 +30,7 @@ export function createEngine(): Promise<Engine> {
   return Engine.create(compiled);
 }
 
-export function pause(): Promise<void> {
+function pause(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
 
@@ -49,7 +51,7 @@ export async function runInNode(engine: Engine, job: NodeJob): Promise<Report> {
   try {
     signal?.throwIfAborted();
     const options = await resolveOptions(engine.catalog, format, job.options ?? {}, open);
-    const symbols: SymbolSource[] = [];
+    const symbols = job.moreSymbols?.(files) ?? [];
     for (const given of job.symbols ?? []) {
       if (typeof given === "string" && isFolder(given)) symbols.push(symbolFolder(given, files));
       else symbols.push(symbolFile(await open(given)));

@@ -33,3 +33,7 @@ export function attempt<T>(doing: string, action: () => T): T {
     throw explain(error, doing);
   }
 }
+
+export function attemptLater<T>(doing: string, action: () => Promise<T>): Promise<T> {
+  return action().catch((error) => Promise.reject(explain(error, doing)));
+}

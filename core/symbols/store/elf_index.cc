@@ -73,6 +73,12 @@ void ElfIndex::Add(GivenFile file, const ElfIdentity& identity) {
   }
 }
 
+std::vector<GivenFile> ElfIndex::Files() const {
+  std::vector<GivenFile> files;
+  for (const Entry& entry : entries_) files.push_back(entry.file);
+  return files;
+}
+
 std::shared_ptr<ElfObject> ElfIndex::Open(const Entry& entry, Diagnostics& diagnostics) {
   if (entry.object) return entry.object;
   std::shared_ptr<Source> source = entry.file.Open(scratch_, diagnostics);

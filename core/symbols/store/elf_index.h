@@ -26,6 +26,7 @@ class ElfIndex {
                                     Diagnostics& diagnostics);
   std::optional<EmbeddedLibrary> FindEmbedded(std::string_view archive_path,
                                               FileOffset offset) const;
+  std::vector<GivenFile> Files() const;
 
  private:
   struct Entry {
