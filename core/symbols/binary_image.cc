@@ -14,6 +14,8 @@ BinaryImage::BinaryImage(std::vector<std::shared_ptr<ElfObject>> objects, Diagno
   ReportDamage();
 }
 
+BinaryImage::~BinaryImage() = default;
+
 void BinaryImage::ReportDamage() {
   for (size_t i = 0; i < objects_.size(); ++i) {
     const std::vector<std::string>& damage = objects_[i]->damage();
@@ -110,7 +112,14 @@ std::optional<Symbol> BinaryImage::SymbolAt(ElfAddress address) {
   return FirstAnswer([&](ElfObject& object) { return object.StubAt(address); });
 }
 
-std::vector<SourceLine> BinaryImage::LinesAt(ElfAddress /*address*/) { return {}; }
+std::vector<SourceLine> BinaryImage::LinesAt(ElfAddress address) {
+  std::vector<SourceLine> lines;
+  FirstAnswer([&](ElfObject& object) {
+    lines = object.LinesAt(address);
+    return !lines.empty();
+  });
+  return lines;
+}
 
 Code BinaryImage::CodeAt(ElfAddress address) {
   Code code;
@@ -125,6 +134,35 @@ std::optional<std::string_view> BinaryImage::ExternalBranchAt(ElfAddress address
   return FirstAnswer([&](ElfObject& object) { return object.ExternalBranchAt(address); });
 }
 
-const UnwindRule* BinaryImage::UnwindRuleAt(ElfAddress /*address*/) { return nullptr; }
+// For the code that commonly has no table.
+std::optional<UnwindRule> BinaryImage::KnownRuleAt(ElfAddress address) {
+  // An x86 stub pushes a number after its first instruction, if the function is not bound yet.
+  constexpr uint64_t kX86StubJumpEnd = 6;
+  const std::optional<CallingConvention> convention = ConventionOf(machine());
+  const std::optional<Symbol> symbol = SymbolAt(address);
+  if (!convention || !symbol) return std::nullopt;
+  if (symbol->name == "_start") return UnwindRule{.return_address = {Formula::Kind::kUndefined}};
+  const bool is_stub =
+      symbol->name.ends_with("@plt") &&
+      (convention->has_link_register || Raw(address) - symbol->start <= kX86StubJumpEnd);
+  if (!is_stub && Raw(address) != symbol->start) return std::nullopt;
+  return RuleOnEntry(*convention);
+}
+
+std::optional<UnwindRule> BinaryImage::FindRuleAt(ElfAddress address) {
+  auto rule = FirstAnswer([&](ElfObject& object) { return object.FrameRuleAt(address); });
+  if (!rule) rule = KnownRuleAt(address);
+  if (!rule) rule = FirstAnswer([&](ElfObject& object) { return object.ArmRuleAt(address); });
+  return rule;
+}
+
+const UnwindRule* BinaryImage::UnwindRuleAt(ElfAddress address) {
+  const auto [entry, is_new] = rule_at_.try_emplace(address);
+  if (is_new) [[unlikely]] {
+    if (auto rule = FindRuleAt(address))
+      entry->second = std::make_unique<UnwindRule>(std::move(*rule));
+  }
+  return entry->second.get();
+}
 
 }  // namespace tracemill

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/diagnostics.h"
 #include "base/types.h"
 #include "symbols/machine.h"
@@ -31,6 +32,7 @@ struct Code {
 class BinaryImage {
  public:
   BinaryImage(std::vector<std::shared_ptr<ElfObject>> objects, Diagnostics& diagnostics);
+  ~BinaryImage();
 
   Machine machine() const;
   bool is_relocatable() const;  // A kernel module: it has no segments.
@@ -82,10 +84,13 @@ class BinaryImage {
   template <typename Ask>
   auto FirstAnswer(Ask ask);
   void ReportDamage();
+  std::optional<UnwindRule> FindRuleAt(ElfAddress address);
+  std::optional<UnwindRule> KnownRuleAt(ElfAddress address);
 
   std::vector<std::shared_ptr<ElfObject>> objects_;  // Those with code first.
   std::vector<size_t> damage_reported_;              // For each object.
   Diagnostics& diagnostics_;
+  absl::flat_hash_map<ElfAddress, std::unique_ptr<UnwindRule>> rule_at_;
 };
 
 }  // namespace tracemill

@@ -226,6 +226,14 @@ const ElfSection* ElfFile::SectionAt(uint64_t index) const {
   return index < sections_.size() ? &sections_[static_cast<size_t>(index)] : nullptr;
 }
 
+uint64_t ElfFile::LowestCode() const {
+  uint64_t lowest = UINT64_MAX;
+  for (const ElfSection& section : sections_) {
+    if (section.is_code()) lowest = std::min(lowest, section.address);
+  }
+  return lowest;
+}
+
 Result<std::vector<std::byte>> ElfFile::Read(const ElfSection& section) const {
   if (!section.has_bytes()) return {};
   if (source_->Available(section.offset, section.size) < section.size) {

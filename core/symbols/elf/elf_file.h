@@ -91,6 +91,9 @@ class ElfFile {
   const ElfSection* Find(SectionType type) const;
   const ElfSection* SectionAt(uint64_t index) const;
 
+  // A linker leaves the tables of code that it dropped, at address 0 or near it: below this.
+  uint64_t LowestCode() const;
+
   // Decompressed, but not relocated.
   Result<std::vector<std::byte>> Read(const ElfSection& section) const;
 

@@ -44,8 +44,6 @@ ElfObject::ElfObject(std::string name, ElfFile file)
   if (file_.is_cut()) damage_.emplace_back("it is cut short");
 }
 
-ElfObject::~ElfObject() = default;
-
 void ElfObject::NoteDamage(const Error& error) {
   if (damage_.size() < kMaxDamageNotes && !std::ranges::contains(damage_, error.message)) {
     damage_.push_back(error.message);
@@ -61,9 +59,16 @@ bool ElfObject::has_names() const {
   return has_all_names() || file_.Find(SectionType::kDynsym) != nullptr;
 }
 
-bool ElfObject::has_lines() const { return false; }
+bool ElfObject::has_lines() const {
+  return file_.FindWithBytes(".debug_info") != nullptr &&
+         file_.FindWithBytes(".debug_line") != nullptr;
+}
 
-bool ElfObject::has_unwind_tables() const { return false; }
+bool ElfObject::has_unwind_tables() const {
+  return std::ranges::any_of(
+      std::array{".eh_frame", ".debug_frame", ".ARM.exidx"},
+      [&](const char* name) { return file_.FindWithBytes(name) != nullptr; });
+}
 
 const ElfFile* ElfObject::MiniDebugInfo() {
   if (!mini_debug_info_) {
@@ -143,6 +148,57 @@ Code ElfObject::CodeOfModuleAt(ElfAddress address) {
 std::optional<std::string_view> ElfObject::ExternalBranchAt(ElfAddress address) {
   if (!file_.is_relocatable() || CodeAt(address).bytes.empty()) return std::nullopt;
   return linker_->ExternalBranchAt(Raw(address));
+}
+
+std::vector<SourceLine> ElfObject::LinesAt(ElfAddress address) {
+  if (!debug_info_) {
+    if (!has_lines()) return {};
+    debug_info_.emplace(file_, [this](const ElfSection& section) { return ReadLinked(section); });
+  }
+  std::vector<SourceLine> lines = debug_info_->LinesAt(Raw(address));
+  if (const std::optional<Error>& error = debug_info_->error()) NoteDamage(*error);
+  return lines;
+}
+
+std::unique_ptr<CallFrameTable> ElfObject::ReadFrameTable(const ElfFile* file,
+                                                          std::string_view name) {
+  const ElfSection* section = file != nullptr ? file->FindWithBytes(name) : nullptr;
+  const std::optional<CallingConvention> convention = ConventionOf(file_.machine());
+  if (section == nullptr || !convention || file_.is_relocatable()) return nullptr;
+  auto bytes = file->Read(*section);
+  if (!Check(bytes)) return nullptr;
+  auto table = std::make_unique<CallFrameTable>(
+      CallFrameTable::Section{std::move(*bytes), section->address, name == ".eh_frame"},
+      *convention, file_.LowestCode());
+  if (table->is_damaged()) NoteDamage(Fail("its unwind tables are damaged", "").error());
+  return table;
+}
+
+std::optional<UnwindRule> ElfObject::FrameRuleAt(ElfAddress address) {
+  for (size_t i = 0; i < frame_tables_.size(); ++i) {
+    auto& table = frame_tables_[i];
+    if (!table) {
+      table =
+          ReadFrameTable(i < 2 ? &file_ : MiniDebugInfo(), i == 0 ? ".eh_frame" : ".debug_frame");
+    }
+    if (!*table) continue;
+    if (auto rule = (*table)->RuleAt(Raw(address))) return rule;
+  }
+  return std::nullopt;
+}
+
+ArmTable::Section ElfObject::ReadArmSection(std::string_view name) {
+  const ElfSection* section = file_.FindWithBytes(name);
+  if (section == nullptr) return {};
+  auto bytes = file_.Read(*section);
+  if (!Check(bytes)) return {};
+  return {std::move(*bytes), static_cast<uint32_t>(section->address)};
+}
+
+std::optional<UnwindRule> ElfObject::ArmRuleAt(ElfAddress address) {
+  if (file_.machine() != Machine::kArm || file_.is_relocatable()) return std::nullopt;
+  if (!arm_table_) arm_table_.emplace(ReadArmSection(".ARM.exidx"), ReadArmSection(".ARM.extab"));
+  return arm_table_->RuleAt(Raw(address));
 }
 
 }  // namespace tracemill

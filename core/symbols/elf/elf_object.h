@@ -7,9 +7,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "symbols/binary_image.h"
+#include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/elf_file.h"
 #include "symbols/elf/module_linker.h"
 #include "symbols/symbol_table.h"
+#include "symbols/unwind/arm_table.h"
+#include "symbols/unwind/call_frame_table.h"
 
 namespace tracemill {
 
@@ -18,7 +21,6 @@ namespace tracemill {
 class ElfObject {
  public:
   ElfObject(std::string name, ElfFile file);
-  ~ElfObject();
 
   const std::string& name() const { return name_; }
   const ElfFile& file() const { return file_; }
@@ -36,6 +38,9 @@ class ElfObject {
   std::optional<ElfAddress> SymbolAddress(std::string_view name);
   Code CodeAt(ElfAddress address);
   std::optional<std::string_view> ExternalBranchAt(ElfAddress address);
+  std::vector<SourceLine> LinesAt(ElfAddress address);
+  std::optional<UnwindRule> FrameRuleAt(ElfAddress address);  // By .eh_frame or .debug_frame.
+  std::optional<UnwindRule> ArmRuleAt(ElfAddress address);
 
  private:
   // Notes a failure, and says whether there was none.
@@ -49,6 +54,8 @@ class ElfObject {
   const ElfFile* MiniDebugInfo();
   Result<std::vector<std::byte>> ReadLinked(const ElfSection& section);
   Code CodeOfModuleAt(ElfAddress address);
+  std::unique_ptr<CallFrameTable> ReadFrameTable(const ElfFile* file, std::string_view name);
+  ArmTable::Section ReadArmSection(std::string_view name);
 
   std::string name_;
   ElfFile file_;
@@ -60,6 +67,10 @@ class ElfObject {
   std::optional<SymbolTable> functions_;
   std::optional<SymbolTable> stubs_;
   std::optional<ModuleLinker> linker_;
+  std::optional<DebugInfo> debug_info_;
+  // .eh_frame, .debug_frame, and that of .gnu_debugdata.
+  std::array<std::optional<std::unique_ptr<CallFrameTable>>, 3> frame_tables_;
+  std::optional<ArmTable> arm_table_;
   absl::flat_hash_map<ElfAddress, std::vector<std::byte>> code_;  // By the address of each piece.
 };
 

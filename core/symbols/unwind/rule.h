@@ -62,4 +62,13 @@ struct UnwindRule {
   bool is_signal_frame = false;  // The caller was interrupted, and made no call.
 };
 
+// At a function's first instruction.
+inline UnwindRule RuleOnEntry(const CallingConvention& convention) {
+  const uint8_t stack_pointer = convention.stack_pointer;
+  if (convention.has_link_register) {
+    return {Formula::Sum(stack_pointer, 0), Formula::Sum(convention.return_address, 0)};
+  }
+  return {Formula::Sum(stack_pointer, convention.word_size), Formula::StoredAt(stack_pointer, 0)};
+}
+
 }  // namespace tracemill
