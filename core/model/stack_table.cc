@@ -1,20 +1,13 @@
 #include "model/stack_table.h"
 
 namespace tracemill {
-namespace {
 
-uint64_t SiblingKey(StackId parent, FrameId frame) {
-  return uint64_t{Raw(parent)} << 32 | Raw(frame);
-}
-
-}  // namespace
-
-StackTable::StackTable() { Add({}, {}); }
+StackTable::StackTable() { Add({}, {}, {}, 0); }
 
 StackId StackTable::Root(ThreadId thread) {
   if (Raw(thread) >= roots_.size()) roots_.resize(Raw(thread) + 1);
   StackId& root = roots_[Raw(thread)];
-  if (root == StackId::kNone) root = Add({}, {.thread = thread});
+  if (root == StackId::kNone) root = Add({}, {}, thread, 0);
   return root;
 }
 
@@ -24,21 +17,47 @@ void StackTable::Unfold(StackId stack, std::vector<FrameId>& frames) const {
 }
 
 StackId StackTable::FindOrAddChild(StackId parent, FrameId frame) {
-  const StackId last = nodes_[Raw(parent)].last_child;
-  StackId child{size()};
-  if (last != StackId::kNone)
-    child = siblings_.try_emplace(SiblingKey(parent, frame), child).first->second;
-  if (Raw(child) == size()) {
-    if (last != StackId::kNone) siblings_.try_emplace(SiblingKey(parent, this->frame(last)), last);
-    Add({.parent = parent, .frame = frame}, {.thread = thread(parent), .depth = depth(parent) + 1});
+  Node& node = nodes_[Raw(parent)];
+  if (node.table_bits != 0) {
+    if (const StackId known = Probe(node, frame); known != StackId::kNone) return known;
   }
-  nodes_[Raw(parent)].last_child = child;
-  return child;
+  const StackId child = Add(parent, frame, thread(parent), node.depth + 1);
+  if (node.children == 0) {
+    node.children = Raw(child);
+    return child;
+  }
+  if (node.table_bits == 0 || slots_[node.children - 1] == StackId::kNone) Widen(node);
+  StackId& room = slots_[node.children - 1];
+  room = StackId{Raw(room) - 1};
+  return Probe(node, frame) = child;
 }
 
-StackId StackTable::Add(const Node& node, const Place& place) {
-  nodes_.push_back(node);
-  places_.push_back(place);
+// The frame's slot, or else the free one where it belongs.
+StackId& StackTable::Probe(const Node& node, FrameId frame) {
+  for (uint32_t hash = Hash(frame);; ++hash) {
+    StackId& slot = slots_[SlotOf(node, hash)];
+    if (slot == StackId::kNone || this->frame(slot) == frame) return slot;
+  }
+}
+
+// A table is at most half full.
+void StackTable::Widen(Node& node) {
+  const Node old = node;
+  node.table_bits = old.table_bits == 0 ? 2 : old.table_bits + 1;
+  node.children = slots_.size() + 1;
+  const uint32_t size = 1U << node.table_bits;
+  slots_.GrowTo(node.children + size);
+  slots_[node.children - 1] = StackId{size / 4};
+  for (uint32_t index = 0; index < 1U << old.table_bits; ++index) {
+    const StackId child =
+        old.table_bits == 0 ? StackId{old.children} : slots_[old.children + index];
+    if (child != StackId::kNone) Probe(node, frame(child)) = child;
+  }
+}
+
+StackId StackTable::Add(StackId parent, FrameId frame, ThreadId thread, uint32_t depth) {
+  nodes_.Append({.parent = parent, .frame = frame, .depth = depth});
+  threads_.Append(thread);
   return StackId{size() - 1};
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "base/paged_vector.h"
 #include "base/types.h"
 #include "model/ids.h"
 
@@ -19,39 +19,50 @@ class StackTable {
 
   // `parent` with `frame`, which is not kNone, called on top.
   StackId Child(StackId parent, FrameId frame) {
-    const StackId last = nodes_[Raw(parent)].last_child;
-    if (nodes_[Raw(last)].frame == frame) return last;
-    return FindOrAddChild(parent, frame);
+    const Node& node = nodes_[Raw(parent)];
+    const StackId likely =
+        node.table_bits == 0 ? StackId{node.children} : slots_[SlotOf(node, Hash(frame))];
+    return this->frame(likely) == frame ? likely : FindOrAddChild(parent, frame);
   }
 
   bool IsRoot(StackId stack) const { return parent(stack) == StackId::kNone; }
   StackId parent(StackId stack) const { return nodes_[Raw(stack)].parent; }
   FrameId frame(StackId stack) const { return nodes_[Raw(stack)].frame; }  // kNone for a root.
-  ThreadId thread(StackId stack) const { return places_[Raw(stack)].thread; }
-  uint32_t depth(StackId stack) const { return places_[Raw(stack)].depth; }  // 0 for a root.
-  uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
+  ThreadId thread(StackId stack) const { return threads_[Raw(stack)]; }
+  uint32_t depth(StackId stack) const { return nodes_[Raw(stack)].depth; }  // 0 for a root.
+  uint32_t size() const { return nodes_.size(); }
 
   // Refills `frames`, innermost first.
   void Unfold(StackId stack, std::vector<FrameId>& frames) const;
 
  private:
+  // Most stacks have at most one child. Each of the others has a little hash table: unlike the
+  // entries of one large table, those that are used together were made together, and share the
+  // cache.
   struct Node {
     StackId parent;
     FrameId frame;
-    StackId last_child;  // The one asked for last: most stacks only ever have one.
+    uint32_t children;        // The only child or 0; with a table, its first slot.
+    uint32_t table_bits : 5;  // It has 2 to this power slots; 0 if there is none.
+    uint32_t depth : 27;      // More would not fit in memory.
   };
-  struct Place {
-    ThreadId thread;
-    uint32_t depth;
-  };
+
+  static uint32_t Hash(FrameId frame) {
+    return static_cast<uint32_t>(Raw(frame) * uint64_t{0x9e37'79b9'7f4a'7c15} >> 32);
+  }
+  static uint32_t SlotOf(const Node& node, uint32_t hash) {
+    return node.children + (hash & ((1U << node.table_bits) - 1));
+  }
 
   StackId FindOrAddChild(StackId parent, FrameId frame);
-  StackId Add(const Node& node, const Place& place);
+  StackId& Probe(const Node& node, FrameId frame);
+  void Widen(Node& node);
+  StackId Add(StackId parent, FrameId frame, ThreadId thread, uint32_t depth);
 
-  std::vector<Node> nodes_;
-  std::vector<Place> places_;   // Apart from the nodes, which the hot path walks.
-  std::vector<StackId> roots_;  // By thread.
-  absl::flat_hash_map<uint64_t, StackId> siblings_;  // Only the children of stacks with several.
+  PagedVector<Node> nodes_;
+  PagedVector<ThreadId> threads_;  // Apart from the nodes, which the hot path walks.
+  PagedVector<StackId> slots_;     // The one before a table holds how many more it can take.
+  std::vector<StackId> roots_;     // By thread.
 };
 
 }  // namespace tracemill

@@ -137,6 +137,7 @@ class Pipes final : public Plumbing {
   }
 
   void CompleteProfile(Profile& profile) {
+    samples_to_profile_->Flush();
     slices_to_profile_->Flush();
     rewriter_.Rewrite(profile, selection_);
     profile.default_measure = samples_to_profile_->main_measure().value_or(

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/paged_vector.h"
 #include "model/model.h"
 #include "model/profile.h"
 #include "model/streams.h"
@@ -16,6 +17,9 @@ class SamplesToProfile final : public SampleSink {
 
   void OnSamples(std::span<const Sample> samples) override;
 
+  // Moves the samples so far into the profile.
+  void Flush();
+
   // The periods of the first event that was sampled, if any was.
   std::optional<size_t> main_measure() const { return main_measure_; }
 
@@ -25,11 +29,19 @@ class SamplesToProfile final : public SampleSink {
     size_t weight;
   };
 
+  struct Pending {
+    StackId stack;
+    EventId event;
+    uint64_t weight;
+  };
+
   Columns AddColumns(const Sample& first);
 
   const Model& model_;
   Profile& profile_;
   std::vector<std::optional<Columns>> columns_;  // By event.
+  // Stacks often outnumber samples. Adding samples late spares the measures from growing often.
+  PagedVector<Pending> pending_;
   std::optional<size_t> main_measure_;
 };
 

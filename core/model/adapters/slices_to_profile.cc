@@ -15,30 +15,26 @@ void SlicesToProfile::OnSlices(const SliceInfo& info, std::span<const SliceEvent
       MoveToThread(position, thread);
     }
     // Each event adds at most one stack.
-    if (const size_t room = stacks_.size() + events.size(); totals_.size() < room) {
-      totals_.resize(room);
-    }
+    totals_.GrowTo(stacks_.size() + static_cast<uint32_t>(events.size()));
     events = events.subspan(TakeRun(events, position));
   }
 }
 
 // Takes the events up to another thread's, and returns their count.
 size_t SlicesToProfile::TakeRun(std::span<const SliceEvent> events, Position& position) {
-  Totals* const totals = totals_.data();
   Position at = position;
+  Totals* totals = &totals_[Raw(at.stack)];
   size_t taken = 0;
   for (const SliceEvent& event : events) {
     if (event.thread != at.thread) break;
-    totals[Raw(at.stack)].time += event.time - at.time;
-    totals[Raw(at.stack)].effort += event.effort - at.effort;
+    totals->time += event.time - at.time;
+    totals->effort += event.effort - at.effort;
     at.time = event.time;
     at.effort = event.effort;
-    if (IsEnter(event.action)) {
-      at.stack = stacks_.Child(at.stack, event.frame);
-      totals[Raw(at.stack)].calls += event.action == SliceAction::kEnter ? 1 : 0;
-    } else {
-      at.stack = stacks_.parent(at.stack);
-    }
+    at.stack =
+        IsEnter(event.action) ? stacks_.Child(at.stack, event.frame) : stacks_.parent(at.stack);
+    totals = &totals_[Raw(at.stack)];
+    totals->calls += event.action == SliceAction::kEnter ? 1 : 0;
     ++taken;
   }
   position = at;
@@ -60,31 +56,24 @@ void SlicesToProfile::MoveToThread(Position& position, ThreadId thread) {
 }
 
 void SlicesToProfile::Flush() {
-  if (totals_.empty()) return;
-  totals_.resize(stacks_.size());
-  // A root has the time between slices, which is no one's.
-  for (uint32_t stack = 0; stack < stacks_.size(); ++stack) {
-    if (stacks_.IsRoot(StackId{stack})) totals_[stack] = {};
-  }
-  FlushColumn(&Totals::calls, kCallsMeasure, "count");
-  const size_t time =
-      FlushColumn(&Totals::time, info_.time_is_cpu ? "cpu" : "wall", kNanosecondsUnit);
-  if (info_.effort == Effort::kCpuNanoseconds)
-    FlushColumn(&Totals::effort, "cpu", kNanosecondsUnit);
-  if (info_.effort == Effort::kInstructions) FlushColumn(&Totals::effort, "instructions", "count");
+  if (totals_.size() == 0) return;
+  const uint32_t size = std::min(totals_.size(), stacks_.size());
+  const auto flush = [&](uint64_t Totals::* column, std::string_view name, std::string_view unit) {
+    const size_t index = profile_.MeasureNamed(name, unit);
+    Measure& measure = profile_.measures[index];
+    if (measure.self.size() < size) measure.self.resize(size);
+    for (uint32_t stack = 0; stack < size; ++stack) {
+      // A root has the time between slices, which is no one's.
+      if (!stacks_.IsRoot(StackId{stack})) measure.Add(StackId{stack}, totals_[stack].*column);
+    }
+    return index;
+  };
+  flush(&Totals::calls, kCallsMeasure, "count");
+  const size_t time = flush(&Totals::time, info_.time_is_cpu ? "cpu" : "wall", kNanosecondsUnit);
+  if (info_.effort == Effort::kCpuNanoseconds) flush(&Totals::effort, "cpu", kNanosecondsUnit);
+  if (info_.effort == Effort::kInstructions) flush(&Totals::effort, "instructions", "count");
   if (!main_measure_) main_measure_ = time;
-  totals_ = std::vector<Totals>();
-}
-
-size_t SlicesToProfile::FlushColumn(uint64_t Totals::* column, std::string_view name,
-                                    std::string_view unit) {
-  const size_t index = profile_.MeasureNamed(name, unit);
-  Measure& measure = profile_.measures[index];
-  measure.self.resize(totals_.size());
-  for (uint32_t stack = 0; stack < totals_.size(); ++stack) {
-    measure.Add(StackId{stack}, totals_[stack].*column);
-  }
-  return index;
+  totals_ = {};
 }
 
 }  // namespace tracemill

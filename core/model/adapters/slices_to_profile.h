@@ -1,8 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
+#include "base/paged_vector.h"
 #include "model/adapters/tracks.h"
 #include "model/model.h"
 #include "model/profile.h"
@@ -41,13 +41,12 @@ class SlicesToProfile final : public SliceSink {
 
   size_t TakeRun(std::span<const SliceEvent> events, Position& position);
   void MoveToThread(Position& position, ThreadId thread);
-  size_t FlushColumn(uint64_t Totals::* column, std::string_view name, std::string_view unit);
 
   StackTable& stacks_;
   Profile& profile_;
   PerTrack<Position> positions_;
   SliceInfo info_;
-  std::vector<Totals> totals_;  // By stack, with room to spare.
+  PagedVector<Totals> totals_;  // By stack, with room to spare.
   std::optional<size_t> main_measure_;
 };
 
