@@ -12,8 +12,9 @@ namespace tracemill {
 struct PackedFile {
   std::string name;
   std::shared_ptr<Source> source;
-  bool is_raw_deflate = false;  // As zip members are. No magic number tells it.
-  std::optional<uint32_t> crc;  // Of what the raw deflate holds, which has no check of its own.
+  bool is_raw_deflate = false;    // As zip members are. No magic number tells it.
+  std::optional<uint32_t> crc;    // Of what the raw deflate holds, which has no check of its own.
+  std::optional<uint64_t> share;  // For a member: its part of what the archive may unpack to.
 };
 
 }  // namespace tracemill

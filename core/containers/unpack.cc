@@ -27,6 +27,10 @@ constexpr Problem kCorrupt{
 constexpr Problem kStrayBytes{"unpack.stray-bytes", Severity::kWarning,
                               "what follows the end of the compressed data was left out", ""};
 
+uint64_t AllowedFor(uint64_t packed_size) {
+  return kUnpackAllowance + (kMaxUnpackRatio * packed_size);
+}
+
 // The bytes of a file with some of its wrappings off, read forward through a window.
 class Layer {
  public:
@@ -93,13 +97,14 @@ class FileLayer final : public Layer {
 class CodecLayer final : public Layer {
  public:
   CodecLayer(Codec codec, std::optional<uint32_t> crc, Layer& packed, const Layer& file,
-             size_t window_size)
+             uint64_t max_size, size_t window_size)
       : Layer(window_size),
         codec_(codec),
         decompressor_(Decompressor::Create(codec)),
         expected_crc_(crc),
         packed_(packed),
-        file_(file) {}
+        file_(file),
+        max_size_(max_size) {}
 
   Status Conclude(Diagnostics& diagnostics) const override {
     using Fault = Decompressor::Fault;
@@ -131,7 +136,7 @@ class CodecLayer final : public Layer {
 
  private:
   size_t Produce(MutableBytes room) override {
-    is_over_ratio_ = produced_ > kUnpackAllowance + (kMaxUnpackRatio * file_.position());
+    is_over_ratio_ = produced_ > std::min(max_size_, AllowedFor(file_.position()));
     size_t size = 0;
     while (size == 0 && !has_finished_ && !is_over_ratio_) {
       Bytes input = packed_.Peek();
@@ -153,6 +158,7 @@ class CodecLayer final : public Layer {
   std::optional<uint32_t> expected_crc_;
   Layer& packed_;
   const Layer& file_;
+  uint64_t max_size_;
   uint32_t crc_ = 0;
   uint64_t produced_ = 0;
   bool has_finished_ = false;
@@ -203,7 +209,8 @@ class Utf16Layer final : public Layer {
 // A file and a layer for each of its wrappings.
 class Layers {
  public:
-  Layers(const PackedFile& file, size_t window_size) : window_size_(window_size) {
+  Layers(const PackedFile& file, size_t window_size)
+      : max_size_(MaxUnpackedSize(file)), window_size_(window_size) {
     layers_.push_back(std::make_unique<FileLayer>(*file.source, window_size));
     if (file.is_raw_deflate) AddCodec(Codec::kRawDeflate, file.crc);
   }
@@ -238,9 +245,11 @@ class Layers {
 
  private:
   void AddCodec(Codec codec, std::optional<uint32_t> crc) {
-    layers_.push_back(std::make_unique<CodecLayer>(codec, crc, content(), file(), window_size_));
+    layers_.push_back(
+        std::make_unique<CodecLayer>(codec, crc, content(), file(), max_size_, window_size_));
   }
 
+  uint64_t max_size_;
   size_t window_size_;
   std::vector<std::unique_ptr<Layer>> layers_;
 };
@@ -301,6 +310,10 @@ class LayerUnpacker final : public Unpacker {
 };
 
 }  // namespace
+
+uint64_t MaxUnpackedSize(const PackedFile& file) {
+  return file.share.value_or(AllowedFor(file.source->size()));
+}
 
 Result<std::vector<std::byte>> ReadUnpackedHead(const PackedFile& file) {
   Layers layers(file, kHeadSize);

@@ -22,6 +22,9 @@ inline constexpr size_t kMaxWrappings = 8;
 inline constexpr uint64_t kUnpackAllowance = uint64_t{64} << 20;
 inline constexpr uint64_t kMaxUnpackRatio = 2000;
 
+// The members of an archive, and theirs in turn, divide this among them.
+uint64_t MaxUnpackedSize(const PackedFile& file);
+
 // The first kHeadSize bytes of the content, without unpacking the rest.
 Result<std::vector<std::byte>> ReadUnpackedHead(const PackedFile& file);
 

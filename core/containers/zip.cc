@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/cached_source.h"
+#include "containers/unpack.h"
 
 namespace tracemill {
 namespace {
@@ -130,10 +131,11 @@ bool IsZip(Bytes head) {
   return AsText(head).starts_with("PK\3\4") || AsText(head).starts_with("PK\5\6");
 }
 
-Result<std::vector<ZipMember>> ListZip(const std::shared_ptr<Source>& archive,
+Result<std::vector<ZipMember>> ListZip(const PackedFile& packed,
+                                       const std::shared_ptr<Source>& content,
                                        Diagnostics& diagnostics) {
   // The members keep the cache: most are small, and their heads are read one after another.
-  const auto cached = std::make_shared<CachedSource>(archive, size_t{64} << 10, 4);
+  const auto cached = std::make_shared<CachedSource>(content, size_t{64} << 10, 4);
   Stream stream{*cached};
   zlib_filefunc64_def functions = stream.Functions();
   const std::unique_ptr<void, int (*)(unzFile)> zip(unzOpen2_64("", &functions), unzClose);
@@ -147,7 +149,15 @@ Result<std::vector<ZipMember>> ListZip(const std::shared_ptr<Source>& archive,
         absl::StrCat("the zip archive has more than the limit of ", kMaxZipMembers, " members"),
         "Unpack it, and give only the files that are needed.");
   }
-  return Lister(zip.get(), cached, diagnostics).List(info.number_entry);
+  auto members = TM_TRY(Lister(zip.get(), cached, diagnostics).List(info.number_entry));
+  // With a limit of its own for each member, archives within archives would multiply the ratio.
+  const double ratio =
+      static_cast<double>(MaxUnpackedSize(packed)) / static_cast<double>(content->size());
+  for (ZipMember& member : members) {
+    member.file.share =
+        static_cast<uint64_t>(ratio * static_cast<double>(member.file.source->size()));
+  }
+  return members;
 }
 
 }  // namespace tracemill

@@ -20,8 +20,10 @@ struct ZipMember {
 
 bool IsZip(Bytes head);
 
-// The files of an archive. Members that cannot be read, such as encrypted ones, are counted.
-Result<std::vector<ZipMember>> ListZip(const std::shared_ptr<Source>& archive,
+// The files of an archive, whose `content` is `packed` with its wrappings off. Members that cannot
+// be read, such as encrypted ones, are counted.
+Result<std::vector<ZipMember>> ListZip(const PackedFile& packed,
+                                       const std::shared_ptr<Source>& content,
                                        Diagnostics& diagnostics);
 
 }  // namespace tracemill

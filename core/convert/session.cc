@@ -42,8 +42,10 @@ Result<FileContents> Session::Identify(const PackedFile& file, FileRole role) {
 }
 
 Result<FileContents> Session::IdentifyArchive(const PackedFile& file) {
-  const PackedFile archive{file.name, TM_TRY(Unpack(file, scratch_, diagnostics_))};
-  const std::vector<ZipMember> members = TM_TRY(ListZip(archive.source, diagnostics_));
+  const PackedFile archive{.name = file.name,
+                           .source = TM_TRY(Unpack(file, scratch_, diagnostics_)),
+                           .share = MaxUnpackedSize(file)};
+  const std::vector<ZipMember> members = TM_TRY(ListZip(archive, archive.source, diagnostics_));
   FileContents contents;
   for (const ZipMember& member : members) {
     PackedFile inner = member.file;

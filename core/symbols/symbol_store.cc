@@ -47,6 +47,18 @@ std::optional<int32_t> PidInName(std::string_view path) {
   return pid;
 }
 
+constexpr uint64_t kMaxInnerArchives = 10'000;
+
+// Of one given archive and all within it, whose numbers could multiply at each level.
+struct ArchiveTally {
+  uint64_t archives = 0;
+  uint64_t members = 0;
+
+  bool are_within_limits() const {
+    return archives <= kMaxInnerArchives + 1 && members <= kMaxZipMembers;
+  }
+};
+
 // Text files that should all say the same, parsed when they are first wanted.
 class TextTables {
  public:
@@ -103,6 +115,7 @@ struct SymbolStore::State {
   std::vector<GivenFile> unread_mappings;
   std::optional<ProguardMapping> mapping;
   size_t mapping_conflicts = 0;
+  ArchiveTally seen;
 };
 
 std::string_view SymbolStore::State::Add(GivenFile file, size_t nesting, Diagnostics& diagnostics) {
@@ -149,16 +162,20 @@ std::string_view SymbolStore::State::AddArchive(const GivenFile& file, size_t ne
     ReportDamagedFile(file.name(), why, diagnostics);
     return {};
   }
+  if (nesting == 0) seen = {};
+  ++seen.archives;
   const std::shared_ptr<Source> source = file.Open(scratch, diagnostics);
   if (!source) return {};
-  auto members = ListZip(source, diagnostics);
+  auto members = ListZip(file.packed, source, diagnostics);
   if (!members) {
     ReportDamagedFile(file.name(), members.error().message, diagnostics);
     return {};
   }
+  seen.members += members->size();
   bool holds_symbols = false;
   std::vector<GivenFile> stored_dex_files;
   for (ZipMember& member : *members) {
+    if (!seen.are_within_limits()) break;
     if (IsResource(member.file.name)) continue;
     GivenFile inner{.packed = std::move(member.file), .archive = file.name()};
     inner.packed.name = absl::StrCat(file.name(), "!/", inner.packed.name);
@@ -166,6 +183,11 @@ std::string_view SymbolStore::State::AddArchive(const GivenFile& file, size_t ne
     const std::string_view kind = Add(inner, nesting + 1, diagnostics);
     holds_symbols = holds_symbols || !kind.empty();
     if (kind == kDexKind && inner.stored_at) stored_dex_files.push_back(std::move(inner));
+  }
+  if (nesting == 0 && !seen.are_within_limits()) {
+    const std::string why = absl::StrCat("it holds more than the limit of ", kMaxInnerArchives,
+                                         " archives or ", kMaxZipMembers, " members in all");
+    ReportDamagedFile(file.name(), why, diagnostics);
   }
   dex_files.AddArchive(std::move(stored_dex_files));
   return holds_symbols ? "archive of symbol files" : "";

@@ -16,7 +16,8 @@ using testing::IsEmpty;
 class Zip : public testing::Test {
  protected:
   Result<std::vector<ZipMember>> List(std::string_view archive) {
-    return ListZip(PackedFileOf(archive).source, diagnostics_);
+    const PackedFile file = PackedFileOf(archive);
+    return ListZip(file, file.source, diagnostics_);
   }
 
   std::string Content(const ZipMember& member) {

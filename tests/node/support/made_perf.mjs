@@ -1,9 +1,9 @@
 // Makes small perf.data files, for tests that need a recording of some symbol file.
-import { fields } from "./made_art.mjs";
+import { joined, u16, u32, u64, zeros } from "./fields.mjs";
 
-export const PID = 7;
+const PID = 7;
 export const KERNEL_START = 0xffff_0000_0000_0000n;
-export const STACK = 0x7000_0000;
+const STACK = 0x7000_0000;
 
 const [MMAP, COMM, SAMPLE] = [1, 3, 9];
 const [IN_KERNEL, IN_USER] = [1, 2];
@@ -26,48 +26,26 @@ const REGISTERS = {
  */
 export function perfData({ maps = [], samples, arch = "x86_64", unwinds = false }) {
   const registers = REGISTERS[arch];
-  const data = Buffer.concat([
-    record(COMM, IN_USER, fields([4, PID], [4, PID]), padded("made")),
-    ...maps.map(mapRecord),
-    ...samples.map((chain, time) => {
-      const words = [chain[0], PID * (2 ** 32 + 1), 1000 * (time + 1), 1, chain.length, ...chain];
+  const data = joined(
+    record(COMM, IN_USER, u32(PID, PID), padded("made")),
+    maps.map(mapRecord),
+    samples.map((chain, at) => {
+      const words = [1000 * (at + 1), 1, chain.length, ...chain];
       if (unwinds) words.push(...stackWords(chain[0], registers, arch === "armv7l"));
-      return record(SAMPLE, modeOf(chain[0]), ...words.map((word) => fields([8, word])));
+      return record(SAMPLE, modeOf(chain[0]), u64(chain[0]), u32(PID, PID), u64(...words));
     }),
-  ]);
-  const attribute = fields(
-    ...[
-      [4, 1],
-      [4, 96],
-      [8, 0],
-      [8, 1],
-      [8, WITH_CHAIN | (unwinds ? WITH_STACK : 0)],
-      [48, 0],
-    ],
-    ...[
-      [8, unwinds ? 2 ** registers.count - 1 : 0],
-      [8, 8 * STACK_WORDS],
-      [16, 0],
-    ],
+  );
+  const attribute = joined(
+    [u32(1, 96), u64(0, 1, WITH_CHAIN | (unwinds ? WITH_STACK : 0)), zeros(48)],
+    u64(unwinds ? 2 ** registers.count - 1 : 0, 8 * STACK_WORDS, 0, 0),
   );
   const start = 104 + attribute.length;
-  const header = fields(
-    ...[
-      [8, 104],
-      [8, attribute.length],
-      [8, 104],
-      [8, attribute.length],
-    ],
-    ...[
-      [8, start],
-      [8, data.length],
-      [16, 0],
-      [32, ARCH_FEATURE],
-    ],
-  );
   const name = padded(arch);
-  const feature = fields([8, start + data.length + 16], [8, 4 + name.length], [4, name.length]);
-  return Buffer.concat([Buffer.from("PERFILE2"), header, attribute, data, feature, name]);
+  return joined(
+    ["PERFILE2", u64(104, attribute.length, 104, attribute.length, start, data.length, 0, 0)],
+    [u64(ARCH_FEATURE, 0, 0, 0), attribute, data],
+    [u64(start + data.length + 16, 4 + name.length), u32(name.length), name],
+  );
 }
 
 function stackWords(address, { count, code }, is32Bit) {
@@ -78,8 +56,7 @@ function stackWords(address, { count, code }, is32Bit) {
 
 function mapRecord({ start, size, path }) {
   const pid = modeOf(start) === IN_KERNEL ? -1 : PID;
-  const place = fields([4, pid], [4, pid], [8, start], [8, size], [8, 0]);
-  return record(MMAP, modeOf(start), place, padded(path));
+  return record(MMAP, modeOf(start), u32(pid, pid), u64(start, size, 0), padded(path));
 }
 
 function modeOf(address) {
@@ -87,8 +64,8 @@ function modeOf(address) {
 }
 
 function record(type, misc, ...parts) {
-  const body = Buffer.concat(parts);
-  return Buffer.concat([fields([4, type], [2, misc], [2, 8 + body.length]), body]);
+  const body = joined(parts);
+  return joined(u32(type), u16(misc, 8 + body.length), body);
 }
 
 function padded(text) {
