@@ -28,7 +28,7 @@ constexpr ForeignFormat kForeignFormats[] = {
      kOpenInPerfetto},
     {R"(\A\s*\{\s*"meta"\s*:)", "this is a Firefox Profiler profile",
      "Open it as it is at https://profiler.firefox.com."},
-    {R"((?m)^ *\S.* +\d+(/\d+)? +(\[\d+\] +)?\d+\.\d+: +(\d+ +)?\S+:\s+[0-9a-f]+ \S)",
+    {R"((?m)^ *\S.* +\d+(/\d+)? +(\[\d+\] +)?\d+\.\d+: +(\d+ +)?(\S+:)?\s+[0-9a-f]+ \S)",
      "this is the text of `perf script`",
      "Give the perf.data that it was made from, or open the text at https://profiler.firefox.com."},
     {R"(\A(?s:.{257})ustar)", "this is a tar archive", kRepack},
