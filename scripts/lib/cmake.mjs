@@ -9,7 +9,7 @@ import { ROOT } from "./paths.mjs";
 import { capture, Failure, run, say } from "./run.mjs";
 
 /**
- * @typedef {"native" | "quick" | "release"} Flavour The last two are WebAssembly.
+ * @typedef {"native" | "fuzz" | "quick" | "release"} Flavour The last two are WebAssembly.
  * @typedef {import("../setup/toolchain.mjs").Toolchain} Toolchain
  */
 
@@ -19,7 +19,9 @@ import { capture, Failure, run, say } from "./run.mjs";
  * @param {Toolchain} toolchain
  */
 export async function configure(flavour, toolchain) {
-  const platform = platformOf(flavour === "native" ? "native" : "wasm", toolchain);
+  const platform = platformOf(["native", "fuzz"].includes(flavour) ? "native" : "wasm", toolchain);
+  // Slower to compile, but a long run gets through many times as many inputs.
+  if (flavour === "fuzz") platform.flags.push("-O1");
   const folder = join(ROOT, "build", flavour);
   const args = [
     ...["-S", ROOT, "-B", folder, "-G", "Ninja", `-DTRACEMILL_FLAVOUR=${flavour}`],
