@@ -1,0 +1,42 @@
+#include "views/call_tree.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tracemill {
+
+CallTree::CallTree(const StackTable& stacks, Labels& labels)
+    : stacks_(stacks), node_of_stack_(stacks.size(), kRoot) {
+  nodes_.reserve(stacks.size());
+  nodes_.emplace_back();
+  for (uint32_t index = 1; index < stacks.size(); ++index) {
+    const StackId stack{index};
+    if (stacks.IsRoot(stack)) continue;
+    NodeId node = node_of_stack_[Raw(stacks.parent(stack))];
+    for (const Call& call : labels.CallsOf(stacks.frame(stack))) {
+      const NodeId child = size();
+      const NodeId sibling = std::exchange(nodes_[node].first_child, child);
+      nodes_.push_back({.parent = node, .next_sibling = sibling, .call = call});
+      node = child;
+    }
+    node_of_stack_[index] = node;
+  }
+}
+
+CallTree::Weights CallTree::Weigh(const Measure& measure, const std::vector<bool>& threads) const {
+  Weights weights{.self = std::vector<int64_t>(size())};
+  const size_t count = std::min(measure.self.size(), node_of_stack_.size());
+  for (uint32_t stack = 0; stack < count; ++stack) {
+    if (!threads.empty() && !threads[Raw(stacks_.thread(StackId{stack}))]) continue;
+    int64_t& self = weights.self[node_of_stack_[stack]];
+    self = AddWeights(self, measure.self[stack]);
+  }
+  weights.total = weights.self;
+  for (NodeId node = size() - 1; node != kRoot; --node) {
+    int64_t& total = weights.total[nodes_[node].parent];
+    total = AddWeights(total, weights.total[node]);
+  }
+  return weights;
+}
+
+}  // namespace tracemill

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/branches/branch_counts.h"
+#include "model/profile.h"
+#include "views/timeline.h"
+#include "writers/writer.h"
+
+namespace tracemill {
+
+// Writes nothing, but keeps what the page's views are made from.
+class ViewWriter final : public Writer {
+ public:
+  ViewWriter(const Model& model, StreamKinds wanted) : timeline_(model), wanted_(wanted) {}
+
+  Streams streams() override {
+    return {.slices = (wanted_ & kSliceStream) != 0 ? &timeline_ : nullptr,
+            .branches = (wanted_ & kBranchStream) != 0 ? &branches_ : nullptr,
+            .profile = (wanted_ & kProfileStream) != 0 ? &profile_ : nullptr};
+  }
+  Result<Work> Finish() override { return Work::kDone; }
+
+  const Profile& profile() const { return profile_; }
+  Timeline& timeline() { return timeline_; }
+  const BranchCounts& branches() const { return branches_; }
+
+ private:
+  Profile profile_;
+  Timeline timeline_;
+  BranchCounts branches_;
+  StreamKinds wanted_;
+};
+
+template <StreamKinds Wanted>
+Result<std::unique_ptr<Writer>> CreateViewWriter(const WriterSetup& setup) {
+  return std::make_unique<ViewWriter>(setup.context.model, Wanted);
+}
+
+}  // namespace tracemill
