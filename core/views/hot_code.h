@@ -7,7 +7,9 @@
 
 namespace tracemill {
 
-// Heat is instructions executed; for LBR, whose code is not decoded, passes through ranges.
+// LBR's code is not decoded, so it has only passes through ranges.
+enum class Heat : uint8_t { kInstructions, kPasses };
+
 struct HotFunction {
   LabelId label{};  // kNone for the code that has no name.
   double heat = 0;
@@ -22,12 +24,12 @@ struct HotRange {
 struct HotBinary {
   BinaryId binary{};
   double heat = 0;
-  bool counts_instructions = false;
+  bool has_instructions = false;
   std::vector<HotFunction> functions;  // Hottest first, as are the ranges.
   std::vector<HotRange> ranges;
 };
 
 // Where branch data says that the time went, hottest binary first.
-std::vector<HotBinary> FindHotCode(const BranchCounts& counts, Labels& labels);
+std::vector<HotBinary> FindHotCode(const BranchCounts& counts, Heat kind, Labels& labels);
 
 }  // namespace tracemill

@@ -1,0 +1,143 @@
+import type { CoreJob } from "../core.js";
+import { Engine, type JobRequest, type OptionValue, type Session } from "../engine.js";
+import { TracemillError } from "../error.js";
+import type { Catalog, Report } from "../types.js";
+import { Analysis } from "./analysis.js";
+import { BlobFile } from "./blob_file.js";
+import { PickedOutput, StoredOutput } from "./outputs.js";
+import { describeProblem } from "./problems.js";
+import type { Conversion, Converted, InputFile, OptionValues, Source, TaskProgress, Verdict } from "./protocol.js";
+import { MemoryStorage, TemporaryFile } from "./temporary_file.js";
+import { FunctionRegistry } from "./view.js";
+
+const FILES_AT_ONCE = 64;
+
+export interface Control {
+  signal: AbortSignal;
+  onProgress(progress: TaskProgress): void;
+}
+
+/** Lets messages in. A timer would be slowed down in a tab that is not in front. */
+function pause(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
+export function engineOptions(options: OptionValues): Record<string, OptionValue> {
+  const entries = Object.entries(options).map(([name, value]) => [
+    name,
+    value instanceof File ? new BlobFile(value.name, value) : value,
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** The engine of one worker, with the page's files in it. */
+export class Service {
+  readonly registry = new FunctionRegistry();
+  readonly #engine: Engine;
+  readonly #session: Session;
+  readonly #prefix: string;
+  readonly #recordingIds = new Map<string, number>();
+  #outputCount = 0;
+
+  private constructor(engine: Engine, session: Session, prefix: string) {
+    this.#engine = engine;
+    this.#session = session;
+    this.#prefix = prefix;
+  }
+
+  static async start(module: WebAssembly.Module, prefix: string): Promise<Service> {
+    const [engine, scratch] = await Promise.all([
+      Engine.create(module),
+      TemporaryFile.create(`${prefix}scratch`),
+    ]);
+    const session = engine.openSession({ storage: scratch ?? new MemoryStorage(), pause });
+    return new Service(engine, session, prefix);
+  }
+
+  get catalog(): Catalog {
+    return this.#engine.catalog;
+  }
+
+  async addFiles(inputs: readonly InputFile[], { onProgress }: Control): Promise<Verdict[]> {
+    const verdicts: Verdict[] = [];
+    while (verdicts.length < inputs.length) {
+      const batch = inputs
+        .slice(verdicts.length, verdicts.length + FILES_AT_ONCE)
+        .map(({ id, name, blob }) => ({ id, file: new BlobFile(name, blob) }));
+      await Promise.all(batch.map(({ file }) => file.fetchHead()));
+      for (const { id, file } of batch) verdicts.push(this.#addFile(id, file));
+      onProgress({ bytesRead: verdicts.length, bytesTotal: inputs.length });
+    }
+    return verdicts;
+  }
+
+  async convert({ format, target, ...source }: Conversion, control: Control): Promise<Converted> {
+    const output = target
+      ? new PickedOutput(await target.createWritable())
+      : new StoredOutput(`${this.#prefix}output-${this.#outputCount++}`);
+    const report = await this.#session.convert({
+      ...this.#requestFor(source),
+      format,
+      output,
+      signal: control.signal,
+      onProgress: (progress) => control.onProgress({ ...progress, bytesWritten: output.size }),
+    });
+    return { blob: await output.finish(), size: output.size, report };
+  }
+
+  analyze(source: Source, control: Control): Promise<Analysis> {
+    const { core } = this.#engine;
+    let unreported: CoreJob | undefined;
+    return Analysis.open(
+      { core, session: this.#session, registry: this.registry },
+      {
+        ...this.#requestFor(source),
+        signal: control.signal,
+        onStart: (job) => {
+          unreported = job;
+        },
+        // The page offers its downloads without waiting for the picture.
+        onProgress: (progress) => {
+          const job = unreported;
+          const report = job && core.call<Report>(() => job.report());
+          if (!report?.summaries.some(({ streams }) => streams.length > 0)) {
+            return control.onProgress(progress);
+          }
+          unreported = undefined;
+          control.onProgress({ ...progress, report });
+        },
+      },
+    );
+  }
+
+  #addFile(fileId: number, file: BlobFile): Verdict {
+    try {
+      const contents = this.#session.addFile(file, "any");
+      const recordings = contents.recordings.map(({ id, name, format }, index) => {
+        const key = `${fileId}:${index}`;
+        this.#recordingIds.set(key, id);
+        return { key, name, format };
+      });
+      return { recordings, symbols: contents.symbols };
+    } catch (error) {
+      if (this.#engine.core.isBroken) throw error;
+      return { recordings: [], symbols: "", problem: describeProblem(error) };
+    } finally {
+      file.dropHead();
+    }
+  }
+
+  #requestFor(source: Source): Pick<JobRequest, "recordings" | "options"> {
+    const recordings = source.recordings.map((key) => {
+      const id = this.#recordingIds.get(key);
+      if (id !== undefined) return id;
+      const message = "a recording has changed or gone since it was opened";
+      throw new TracemillError("input", message, "Drop it on the page again.");
+    });
+    return { recordings, options: engineOptions(source.options) };
+  }
+}
