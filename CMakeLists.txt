@@ -29,7 +29,7 @@ add_layer(model ON base)
 add_layer(symbols ON containers model LIBRARIES libdwarf llvm_demangle rust_demangle)
 add_layer(readers ON symbols LIBRARIES opencsd)
 add_layer(writers ON symbols)
-add_layer(views ON symbols)
+add_layer(views ON writers)
 add_layer(convert ON readers writers views)
 
 if(EMSCRIPTEN)

@@ -40,7 +40,8 @@ val DescribeMeasure(const Measure& measure) {
 
 }  // namespace
 
-ViewBinding::ViewBinding(JobBinding& job) : model_(job.job->context().model), data_(WriterOf(job)) {}
+ViewBinding::ViewBinding(JobBinding& job)
+    : model_(job.job->context().model), data_(WriterOf(job)) {}
 
 Explorer& ViewBinding::explorer() {
   if (!explorer_) explorer_.emplace(model_, data_.profile());
@@ -53,10 +54,9 @@ val ViewBinding::TakeBoxes() {
   for (const Box& box : boxes_) {
     const bool matches = explorer().search().Matches(box.call.label);
     const unsigned flags = (box.call.is_inlined ? 1U : 0U) | (matches ? 2U : 0U);
-    numbers_.insert(numbers_.end(),
-                    {box.begin, box.end, box.self, static_cast<double>(box.row),
-                     static_cast<double>(box.call.label), static_cast<double>(box.count),
-                     static_cast<double>(flags)});
+    numbers_.insert(numbers_.end(), {box.begin, box.end, box.self, static_cast<double>(box.row),
+                                     static_cast<double>(box.call.label),
+                                     static_cast<double>(box.count), static_cast<double>(flags)});
   }
   boxes_.clear();
   return val(emscripten::typed_memory_view(numbers_.size(), numbers_.data()));
@@ -70,7 +70,9 @@ val DescribeOutline(ViewBinding& view) {
         .Set("weights", JsArray(totals.weights, std::identity()))
         .Build();
   };
-  const auto describe_track = [&](const Timeline::Track& track) { return DescribeTrack(model, track); };
+  const auto describe_track = [&](const Timeline::Track& track) {
+    return DescribeTrack(model, track);
+  };
   return JsObject()
       .Set("measures", JsArray(view.data().profile().measures, DescribeMeasure))
       .Set("defaultMeasure", view.data().profile().default_measure)

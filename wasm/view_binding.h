@@ -12,7 +12,8 @@
 
 namespace tracemill {
 
-// Queries on a job of one of the "view" formats, which must outlive it. JavaScript knows it as View.
+// Queries on a job of one of the "view" formats, which must outlive it. JavaScript knows it as
+// View.
 class ViewBinding {
  public:
   explicit ViewBinding(JobBinding& job);

@@ -20,7 +20,9 @@ Span SpanOf(const val& span) {
   return {span["begin"].as<double>(), span["end"].as<double>(), span["grain"].as<double>()};
 }
 
-RowRange RowsOf(const val& rows) { return {rows["first"].as<uint32_t>(), rows["count"].as<uint32_t>()}; }
+RowRange RowsOf(const val& rows) {
+  return {rows["first"].as<uint32_t>(), rows["count"].as<uint32_t>()};
+}
 
 val DescribeRow(const FunctionRow& row) {
   return JsObject().Set("id", Raw(row.label)).Set("self", row.self).Set("total", row.total).Build();
@@ -93,9 +95,9 @@ bool FindTrackBoxes(ViewBinding& self, uint32_t track, uint32_t top, const val& 
 }
 
 val DescribeActivity(ViewBinding& self, const val& tracks, uint32_t count) {
-  return JsArray(MeasureActivity(self.data().timeline(),
-                                 emscripten::vecFromJSArray<uint32_t>(tracks), count),
-                 std::identity());
+  return JsArray(
+      MeasureActivity(self.data().timeline(), emscripten::vecFromJSArray<uint32_t>(tracks), count),
+      std::identity());
 }
 
 val FindSlice(ViewBinding& self, const val& tracks, const val& from, bool backward) {
@@ -117,10 +119,12 @@ val FindSlice(ViewBinding& self, const val& tracks, const val& from, bool backwa
 val ListFunctions(ViewBinding& self, uint8_t column, bool is_reversed, const val& range) {
   Search& search = self.explorer().search();
   std::vector<FunctionRow> rows = self.explorer().Ranked(FunctionColumn{column});
-  if (!search.empty()) std::erase_if(rows, [&](const FunctionRow& row) { return !search.Matches(row.label); });
+  if (!search.empty())
+    std::erase_if(rows, [&](const FunctionRow& row) { return !search.Matches(row.label); });
   if (is_reversed) std::ranges::reverse(rows);
   const RowRange wanted = RowsOf(range);
-  const auto shown = FirstOf(rows, size_t{wanted.first} + wanted.count).subspan(std::min<size_t>(wanted.first, rows.size()));
+  const auto shown = FirstOf(rows, size_t{wanted.first} + wanted.count)
+                         .subspan(std::min<size_t>(wanted.first, rows.size()));
   return JsObject().Set("rowCount", rows.size()).Set("rows", JsArray(shown, DescribeRow)).Build();
 }
 
@@ -154,22 +158,25 @@ val DescribeHotRange(const HotRange& hot) {
 
 val ListHotCode(ViewBinding& self, bool by_passes, uint32_t limit) {
   Search& search = self.explorer().search();
-  const auto is_hidden = [&](const auto& hot) { return !search.empty() && !search.Matches(hot.label); };
+  const auto is_hidden = [&](const auto& hot) {
+    return !search.empty() && !search.Matches(hot.label);
+  };
   const Heat heat = by_passes ? Heat::kPasses : Heat::kInstructions;
   const Model& model = self.model();
-  return JsArray(FindHotCode(self.data().branches(), heat, self.explorer().labels()), [&](HotBinary hot) {
-    std::erase_if(hot.functions, is_hidden);
-    std::erase_if(hot.ranges, is_hidden);
-    return JsObject()
-        .Set("path", model.strings[model.binaries[hot.binary].path])
-        .Set("heat", hot.heat)
-        .Set("hasInstructions", hot.has_instructions)
-        .Set("functionCount", hot.functions.size())
-        .Set("functions", JsArray(FirstOf(hot.functions, limit), DescribeHotFunction))
-        .Set("rangeCount", hot.ranges.size())
-        .Set("ranges", JsArray(FirstOf(hot.ranges, limit), DescribeHotRange))
-        .Build();
-  });
+  return JsArray(
+      FindHotCode(self.data().branches(), heat, self.explorer().labels()), [&](HotBinary hot) {
+        std::erase_if(hot.functions, is_hidden);
+        std::erase_if(hot.ranges, is_hidden);
+        return JsObject()
+            .Set("path", model.strings[model.binaries[hot.binary].path])
+            .Set("heat", hot.heat)
+            .Set("hasInstructions", hot.has_instructions)
+            .Set("functionCount", hot.functions.size())
+            .Set("functions", JsArray(FirstOf(hot.functions, limit), DescribeHotFunction))
+            .Set("rangeCount", hot.ranges.size())
+            .Set("ranges", JsArray(FirstOf(hot.ranges, limit), DescribeHotRange))
+            .Build();
+      });
 }
 
 }  // namespace

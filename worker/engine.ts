@@ -18,6 +18,8 @@ export interface JobRequest {
   /** By their names in the catalog. `false`, `undefined` and `[]` leave the default. */
   options?: Readonly<Record<string, OptionValue>> | undefined;
   output?: HostOutput | undefined;
+  /** Called before the first step. */
+  onStart?: ((job: CoreJob) => void) | undefined;
   onProgress?: ((progress: Progress) => void) | undefined;
   signal?: AbortSignal | undefined;
 }
@@ -94,6 +96,7 @@ export class Session {
         this.#setOption(handle, name, value);
       }
       this.#call(() => handle.start(this.#handle, request.recordings, request.format));
+      request.onStart?.(handle);
       await this.#stepToEnd(handle, request);
       return { report: this.#report(handle), handle, close: () => this.#closeJob(handle) };
     } catch (error) {
@@ -140,7 +143,7 @@ export class Session {
       return this.#call<Progress & { done: boolean }>(() => job.step());
     } catch (error) {
       if (error instanceof TracemillError && !this.#core.isBroken) {
-        error.diagnostics = this.#report(job).diagnostics;
+        error.report = this.#report(job);
       }
       throw error;
     }

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "./types.js";
+import type { Diagnostic, Report } from "./types.js";
 
 /**
  * `input`: it cannot be converted. `empty`: it holds nothing to convert. `usage`: an option is wrong.
@@ -8,8 +8,8 @@ export type ErrorKind = "input" | "empty" | "usage" | "memory" | "fault";
 
 export class TracemillError extends Error {
   override readonly name = "TracemillError";
-  /** What had been found wrong by then, which may explain the failure. */
-  diagnostics: Diagnostic[] = [];
+  /** What the job had found out by then. */
+  report: Report | undefined;
 
   constructor(
     readonly kind: ErrorKind,
@@ -18,5 +18,10 @@ export class TracemillError extends Error {
     options?: ErrorOptions,
   ) {
     super(message, options);
+  }
+
+  /** What had been found wrong by then, which may explain the failure. */
+  get diagnostics(): Diagnostic[] {
+    return this.report?.diagnostics ?? [];
   }
 }

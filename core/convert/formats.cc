@@ -11,6 +11,8 @@
 #include "writers/fxt/fxt_writer.h"
 #include "writers/pprof/pprof_writer.h"
 #include "writers/symbol_store/symbol_store_writer.h"
+#include "views/top_writer.h"
+#include "views/view_writer.h"
 
 namespace tracemill {
 namespace {
@@ -44,6 +46,13 @@ constexpr OutputFormat kOutputFormats[] = {
     // Branch data
 
     // Views
+    {"top", "Function table", OutputUse::kText, kStackStreams, CreateTopWriter},
+    {"view", "All views", OutputUse::kInspect, kStackStreams | kBranchStream,
+     CreateViewWriter<kProfileStream | kSliceStream | kBranchStream>},
+    {"view-stacks", "Views but the timeline", OutputUse::kInspect, kStackStreams | kBranchStream,
+     CreateViewWriter<kProfileStream | kBranchStream>},
+    {"view-timeline", "Timeline", OutputUse::kInspect, kStackStreams | kBranchStream,
+     CreateViewWriter<kSliceStream>},
 
     {"summary", "Summary", OutputUse::kInspect, kStackStreams | kBranchStream, CreateSummaryWriter},
     {"symbol-store", "Symbol store", OutputUse::kStore, 0, CreateSymbolStoreWriter},

@@ -11,7 +11,11 @@ ThreadKey KeyOf(const Thread& thread) { return {thread.pid, thread.tid}; }
 }  // namespace
 
 Explorer::Explorer(Model& model, const Profile& profile)
-    : model_(model), profile_(profile), labels_(model), search_(labels_), tree_(model.stacks, labels_) {
+    : model_(model),
+      profile_(profile),
+      labels_(model),
+      search_(labels_),
+      tree_(model.stacks, labels_) {
   SetLens({.measure = profile.default_measure});
 }
 

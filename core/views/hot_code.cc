@@ -13,7 +13,8 @@ HotBinary RankBinary(const BinaryCounts& counts, Heat kind, Labels& labels) {
   for (const RangeCount& range : counts.ranges) {
     const uint32_t each = kind == Heat::kInstructions ? std::max(range.instructions, 1U) : 1;
     const double heat = static_cast<double>(range.count) * each;
-    const LabelId label = range.function == FunctionId::kNone ? LabelId::kNone : labels.Of(range.function);
+    const LabelId label =
+        range.function == FunctionId::kNone ? LabelId::kNone : labels.Of(range.function);
     hot.ranges.push_back({.range = range, .label = label, .heat = heat});
     hot.heat += heat;
     hot.has_instructions = hot.has_instructions || range.instructions > 0;

@@ -74,7 +74,8 @@ bool Labels::IsBefore(LabelId a, LabelId b) const {
 LabelId Labels::Intern(const Line& line, BinaryId mapped_binary) {
   const Function& function = model_.functions[line.function];
   return labels_.Intern({
-      .name = function.name == StringId::kEmpty ? model_.strings.Intern("[unknown]") : function.name,
+      .name =
+          function.name == StringId::kEmpty ? model_.strings.Intern("[unknown]") : function.name,
       .binary = function.binary == BinaryId::kNone ? mapped_binary : function.binary,
       .file = function.file,
       .line = function.start_line == 0 ? line.number : function.start_line,

@@ -20,7 +20,8 @@ void Timeline::OnSlices(const SliceInfo& info, std::span<const SliceEvent> event
     }
     if (event.action == SliceAction::kEnter || event.action == SliceAction::kEnterUncounted) {
       // Merged recordings can go back in time on a thread. Rows must not.
-      if (track->open.empty() && event.time < track->last_time) [[unlikely]] track = &StartOver(thread);
+      if (track->open.empty() && event.time < track->last_time) [[unlikely]]
+        track = &StartOver(thread);
       track->open.push_back({.begin = event.time, .frame = event.frame});
     } else if (!track->open.empty()) {
       Close(*track, event.time);
@@ -60,7 +61,8 @@ inline void Timeline::Close(Track& track, Nanoseconds time) {
   if (slice.end < window_begin_ || slice.begin > window_end_) return;
 
   const size_t depth = track.open.size();
-  if (depth >= track.rows.size()) [[unlikely]] track.rows.resize(depth + 1);
+  if (depth >= track.rows.size()) [[unlikely]]
+    track.rows.resize(depth + 1);
   Row& row = track.rows[depth];
   if (!row.empty() && TryJoin(row.back(), slice)) return;
   row.push_back(slice);
@@ -78,8 +80,7 @@ inline bool Timeline::TryJoin(Entry& cluster, const Entry& next) const {
 void Timeline::Coarsen() {
   const uint64_t extent = std::min(last_time_, window_end_) - std::max(first_time_, window_begin_);
   resolution_ = std::max(resolution_, extent / budget_);
-  while (entry_count_ > budget_ / 2 && resolution_ <= extent &&
-         resolution_ < Raw(kEndOfTime) / 4) {
+  while (entry_count_ > budget_ / 2 && resolution_ <= extent && resolution_ < Raw(kEndOfTime) / 4) {
     resolution_ = (resolution_ * 3) + 1;
     entry_count_ = 0;
     for (Track& track : tracks_) {

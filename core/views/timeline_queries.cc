@@ -48,10 +48,12 @@ bool FindTimelineBoxes(const Timeline& timeline, size_t track, const Span& span,
   bool is_coarse = false;
   for (uint32_t row = rows.first; row < all_rows.size() && row - rows.first < rows.count; ++row) {
     Entries rest = all_rows[row];
-    rest = rest.subspan(TakeWhile(rest, [&](const Entry& e) { return since(e.end) < span.begin; }).size());
+    rest = rest.subspan(
+        TakeWhile(rest, [&](const Entry& e) { return since(e.end) < span.begin; }).size());
     while (!rest.empty() && since(rest.front().begin) <= span.end) {
       const double begin = since(rest.front().begin);
-      Entries run = TakeWhile(rest, [&](const Entry& e) { return since(e.end) < begin + span.grain; });
+      Entries run =
+          TakeWhile(rest, [&](const Entry& e) { return since(e.end) < begin + span.grain; });
       if (run.empty()) run = rest.first(1);
       rest = rest.subspan(run.size());
 
@@ -72,7 +74,8 @@ std::vector<float> MeasureActivity(const Timeline& timeline, std::span<const uin
   // An edge changes the rest of its own part, and all of the parts after it.
   std::vector<double> within(count + 1);
   std::vector<double> after(count + 1);
-  const double scale = static_cast<double>(count) / std::max(1.0, static_cast<double>(timeline.duration()));
+  const double scale =
+      static_cast<double>(count) / std::max(1.0, static_cast<double>(timeline.duration()));
   const auto add_edge = [&](Nanoseconds time, double change) {
     const double place = static_cast<double>(time - timeline.first_time()) * scale;
     const size_t part = std::min(static_cast<size_t>(place), count);

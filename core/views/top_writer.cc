@@ -39,7 +39,8 @@ class TopWriter final : public Writer {
     }
 
     const uint64_t limit = context_.options.rows.value_or(kDefaultRows);
-    const auto count = static_cast<size_t>(limit == 0 ? rows.size() : std::min<uint64_t>(limit, rows.size()));
+    const auto count =
+        static_cast<size_t>(limit == 0 ? rows.size() : std::min<uint64_t>(limit, rows.size()));
     const int64_t total = weights.total[CallTree::kRoot];
     out_.Append(absl::StrCat(Printable(measure.name), " (", Printable(measure.unit), "): ", total,
                              " in all; ", count, " of ", rows.size(), " functions\n"));

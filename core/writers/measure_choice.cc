@@ -15,8 +15,9 @@ Result<const Measure*> ChooseMeasure(const Profile& profile, std::string_view na
   const auto found = std::ranges::find(profile.measures, name, &Measure::name);
   if (found != profile.measures.end()) return &*found;
   const auto append = [](std::string* list, const Measure& measure) { list->append(measure.name); };
-  return WrongUsage(absl::StrCat("there is no measure \"", name, "\""),
-                    absl::StrCat("Choose from: ", absl::StrJoin(profile.measures, ", ", append), "."));
+  return WrongUsage(
+      absl::StrCat("there is no measure \"", name, "\""),
+      absl::StrCat("Choose from: ", absl::StrJoin(profile.measures, ", ", append), "."));
 }
 
 }  // namespace tracemill

@@ -38,7 +38,8 @@ export class Analysis {
   async narrow(filters: Options, control: Control): Promise<void> {
     const options = { ...this.#request.options, ...filters };
     const request = { ...this.#request, ...control, options, format: "view-stacks" };
-    const part = Object.keys(filters).length > 0 ? await View.run(this.#source, request) : undefined;
+    const part =
+      Object.keys(filters).length > 0 ? await View.run(this.#source, request) : undefined;
     this.#part?.close();
     this.#part = part;
   }
@@ -59,11 +60,19 @@ export class Analysis {
   }
 
   /** `shares` is in shares of the whole width. */
-  flame(lens: types.Lens, shape: types.FlameShape, shares: types.Span, rows: types.RowRange): types.FlameBoxes {
+  flame(
+    lens: types.Lens,
+    shape: types.FlameShape,
+    shares: types.Span,
+    rows: types.RowRange,
+  ): types.FlameBoxes {
     const shown = this.#shown;
     const focus = shape.focus ? shown.labelOf(shape.focus) : 0;
     if (shape.focus && focus === 0) return { boxes: new Float64Array(), width: 0, rowCount: 0 };
-    const size = shown.ask((view) => view.findFlameBoxes(shape.inverted, focus, shares, rows), lens);
+    const size = shown.ask(
+      (view) => view.findFlameBoxes(shape.inverted, focus, shares, rows),
+      lens,
+    );
     return { ...size, boxes: shown.takeBoxes() };
   }
 
@@ -82,7 +91,12 @@ export class Analysis {
     return this.#whole.ask((view) => view.activity(tracks, count));
   }
 
-  findSlice(lens: types.Lens, tracks: number[], from: types.SlicePlace, backward: boolean): types.SlicePlace | null {
+  findSlice(
+    lens: types.Lens,
+    tracks: number[],
+    from: types.SlicePlace,
+    backward: boolean,
+  ): types.SlicePlace | null {
     return this.#whole.ask((view) => view.findSlice(tracks, from, backward), lens);
   }
 
@@ -101,7 +115,11 @@ export class Analysis {
     const shown = this.#shown;
     const label = shown.labelOf(key);
     const found = shown.ask((view) => view.listNeighbors(label, limit), lens);
-    return { ...found, callers: shown.introduce(found.callers), callees: shown.introduce(found.callees) };
+    return {
+      ...found,
+      callers: shown.introduce(found.callers),
+      callees: shown.introduce(found.callees),
+    };
   }
 
   hotCode(lens: types.Lens, byPasses: boolean, limit: number): types.HotBinary[] {

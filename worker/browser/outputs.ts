@@ -54,7 +54,10 @@ export class StoredOutput extends Backlog implements BrowserOutput {
   async finish(): Promise<Blob> {
     const blob = (await this.#file?.close()) ?? new Blob([...this.#parts, ...this.chunks]);
     // A Blob that the browser had no room for fails only when it is read.
-    const last = await blob.slice(-1).arrayBuffer().catch(() => undefined);
+    const last = await blob
+      .slice(-1)
+      .arrayBuffer()
+      .catch(() => undefined);
     if (!last || blob.size !== this.size) throw new DiskFullError();
     return blob;
   }

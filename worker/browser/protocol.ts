@@ -69,7 +69,15 @@ export interface Tasks {
 
 export type Queries = Pick<
   Analysis,
-  "totals" | "flame" | "timeline" | "activity" | "findSlice" | "functions" | "weigh" | "neighbors" | "hotCode"
+  | "totals"
+  | "flame"
+  | "timeline"
+  | "activity"
+  | "findSlice"
+  | "functions"
+  | "weigh"
+  | "neighbors"
+  | "hotCode"
 >;
 
 export type Calls = Tasks & Queries;

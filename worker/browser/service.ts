@@ -6,7 +6,15 @@ import { Analysis } from "./analysis.js";
 import { BlobFile } from "./blob_file.js";
 import { PickedOutput, StoredOutput } from "./outputs.js";
 import { describeProblem } from "./problems.js";
-import type { Conversion, Converted, InputFile, OptionValues, Source, TaskProgress, Verdict } from "./protocol.js";
+import type {
+  Conversion,
+  Converted,
+  InputFile,
+  OptionValues,
+  Source,
+  TaskProgress,
+  Verdict,
+} from "./protocol.js";
 import { MemoryStorage, TemporaryFile } from "./temporary_file.js";
 import { FunctionRegistry } from "./view.js";
 

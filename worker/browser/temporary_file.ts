@@ -52,7 +52,11 @@ export class MemoryStorage implements HostStorage {
     return into.length;
   }
 
-  #visit(offset: number, bytes: Uint8Array, copy: (stored: Uint8Array, given: Uint8Array) => void): void {
+  #visit(
+    offset: number,
+    bytes: Uint8Array,
+    copy: (stored: Uint8Array, given: Uint8Array) => void,
+  ): void {
     for (let done = 0; done < bytes.length; ) {
       const index = Math.floor((offset + done) / PAGE_SIZE);
       const within = (offset + done) % PAGE_SIZE;

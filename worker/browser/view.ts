@@ -2,7 +2,13 @@ import type { Core } from "../core.js";
 import type { Job, JobRequest, Session } from "../engine.js";
 import type { Report } from "../types.js";
 import type { CoreView, ViewModule } from "./view_core.js";
-import { BOX_SIZE, BoxField, type FunctionInfo, type FunctionKey, type Lens } from "./view_types.js";
+import {
+  BOX_SIZE,
+  BoxField,
+  type FunctionInfo,
+  type FunctionKey,
+  type Lens,
+} from "./view_types.js";
 
 /** Numbers functions across all of a worker's views, so that the page learns of each once. */
 export class FunctionRegistry {
@@ -48,7 +54,11 @@ export class View {
   }
 
   /** With a window, the timeline keeps only that time, and so in more detail. */
-  static async run(source: ViewSource, request: JobRequest, window?: [bigint, bigint]): Promise<View> {
+  static async run(
+    source: ViewSource,
+    request: JobRequest,
+    window?: [bigint, bigint],
+  ): Promise<View> {
     const setWindow: JobRequest["onStart"] = (job) => {
       if (!window) return request.onStart?.(job);
       const handle = openHandle(source.core, job);

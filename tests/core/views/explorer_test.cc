@@ -129,7 +129,9 @@ TEST(FlameGraph, GivesOnlyTheViewportAndJoinsWhatIsNarrow) {
 TEST(FlameGraph, GivesInlinedCallsRowsOfTheirOwn) {
   MadeProfile made;
   Model& model = made.model;
-  const auto named = [&](std::string_view name) { return model.FunctionOf(model.FrameNamed(name)); };
+  const auto named = [&](std::string_view name) {
+    return model.FunctionOf(model.FrameNamed(name));
+  };
   const FrameId frame = model.frames.Intern({.lines = {{named("inner"), 3}, {named("outer"), 9}}});
   made.profile.measures[0].Add(model.stacks.Child(made.RootOf(1), frame), 2);
   Explorer explorer(model, made.profile);
@@ -141,8 +143,9 @@ TEST(FlameGraph, TakesAStackFiftyThousandDeep) {
   made.Add(absl::StrJoin(std::vector<std::string>(50'000, "f"), ";"), 1);
   Explorer explorer(made.model, made.profile);
   for (const bool is_inverted : {false, true}) {
-    EXPECT_THAT(Draw(explorer, {.is_inverted = is_inverted}, kEverything, {.first = 49'999, .count = 9}),
-                ElementsAre("49999 f 0-1"));
+    EXPECT_THAT(
+        Draw(explorer, {.is_inverted = is_inverted}, kEverything, {.first = 49'999, .count = 9}),
+        ElementsAre("49999 f 0-1"));
   }
   EXPECT_THAT(Table(explorer), ElementsAre("f 1/1"));
 }

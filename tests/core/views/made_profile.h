@@ -17,7 +17,9 @@ struct MadeProfile {
   Model model;
   Profile profile{.measures = {{.name = "samples", .unit = "count"}}};
 
-  StackId RootOf(int32_t tid) { return model.stacks.Root(model.threads.Intern({.pid = 1, .tid = tid})); }
+  StackId RootOf(int32_t tid) {
+    return model.stacks.Root(model.threads.Intern({.pid = 1, .tid = tid}));
+  }
 
   void Add(std::string_view folded, uint64_t weight, int32_t tid = 1) {
     StackId stack = RootOf(tid);
@@ -29,7 +31,8 @@ struct MadeProfile {
 };
 
 // Each as "name self/total".
-inline std::vector<std::string> Describe(const std::vector<FunctionRow>& rows, const Labels& labels) {
+inline std::vector<std::string> Describe(const std::vector<FunctionRow>& rows,
+                                         const Labels& labels) {
   std::vector<std::string> lines;
   lines.reserve(rows.size());
   for (const FunctionRow& row : rows) {
