@@ -1,0 +1,38 @@
+// Recordings that the project made for its tests.
+import etmLibrary from "../../../tests/fixtures/etm/symbols/libdemo.so?url";
+import etmProgram from "../../../tests/fixtures/etm/symbols/threads?url";
+import etm from "../../../tests/fixtures/etm/threads-wide-framed.perf.data?url";
+import { notify } from "../state/notices.js";
+import { addFiles } from "../state/workspace.js";
+
+interface Example {
+  title: string;
+  about: string;
+  /** Addresses by file name. */
+  files: Record<string, string>;
+}
+
+export const EXAMPLES: readonly Example[] = [
+  {
+    title: "CoreSight ETM",
+    about: "Every call of four threads",
+    files: { "etm.perf.data": etm, threads: etmProgram, "libdemo.so": etmLibrary },
+  },
+];
+
+async function fetchFile([name, url]: [string, string]) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  return { name, blob: await response.blob() };
+}
+
+export async function openExample({ files }: Example): Promise<void> {
+  try {
+    addFiles(await Promise.all(Object.entries(files).map(fetchFile)));
+  } catch (error) {
+    notify({
+      message: `the example could not be fetched (${String(error)})`,
+      remedy: "Check the connection. Your own files need none.",
+    });
+  }
+}

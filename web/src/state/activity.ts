@@ -1,0 +1,48 @@
+import type { TaskProgress } from "../../../worker/browser/protocol.js";
+import { Store } from "../lib/store.js";
+
+/** Before this, the rate says little. */
+const ESTIMATE_AFTER_MS = 700;
+
+interface Stage {
+  title: string;
+  counts: "bytes" | "files";
+  done: number;
+  total: number;
+  bytesWritten: number;
+  secondsLeft: number | undefined;
+}
+
+const UNSTARTED = { done: 0, total: 0, bytesWritten: 0, secondsLeft: undefined };
+
+/** Something slow, which the user can watch and cancel. */
+export class Activity extends Store<Stage> {
+  readonly #controller = new AbortController();
+  readonly signal = this.#controller.signal;
+  #stageStart = performance.now();
+
+  constructor(title: string) {
+    super({ title, counts: "bytes", ...UNSTARTED });
+  }
+
+  begin(title: string, counts: Stage["counts"] = "bytes"): void {
+    this.#stageStart = performance.now();
+    this.set({ title, counts, ...UNSTARTED });
+  }
+
+  readonly onProgress = ({ bytesRead, bytesTotal, bytesWritten = 0 }: TaskProgress): void => {
+    const elapsed = performance.now() - this.#stageStart;
+    const canTell = elapsed > ESTIMATE_AFTER_MS && bytesRead > 0 && bytesRead < bytesTotal;
+    const secondsLeft = canTell ? (elapsed / 1000) * (bytesTotal / bytesRead - 1) : undefined;
+    this.set({ done: bytesRead, total: bytesTotal, bytesWritten, secondsLeft });
+  };
+
+  /** For a worker's call. */
+  get control() {
+    return { signal: this.signal, onProgress: this.onProgress };
+  }
+
+  cancel(): void {
+    this.#controller.abort();
+  }
+}
