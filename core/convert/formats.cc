@@ -7,12 +7,12 @@
 #include "readers/art/art_reader.h"
 #include "readers/perf/perf_reader.h"
 #include "readers/simpleperf_report/report_reader.h"
+#include "views/top_writer.h"
+#include "views/view_writer.h"
 #include "writers/folded/folded_writer.h"
 #include "writers/fxt/fxt_writer.h"
 #include "writers/pprof/pprof_writer.h"
 #include "writers/symbol_store/symbol_store_writer.h"
-#include "views/top_writer.h"
-#include "views/view_writer.h"
 
 namespace tracemill {
 namespace {

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "base/text.h"
+#include "model/adapters/measures.h"
 #include "views/function_table.h"
-#include "writers/measure_choice.h"
 
 namespace tracemill {
 namespace {

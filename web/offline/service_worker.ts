@@ -28,7 +28,9 @@ async function install(): Promise<void> {
 }
 
 async function activate(): Promise<void> {
-  const others = (await caches.keys()).filter((key) => key.startsWith(CACHE_PREFIX) && key !== CACHE);
+  const others = (await caches.keys()).filter(
+    (key) => key.startsWith(CACHE_PREFIX) && key !== CACHE,
+  );
   await Promise.all(others.map((key) => caches.delete(key)));
   await self.clients.claim();
 }

@@ -12,7 +12,11 @@ export function Chart(props: { label: string; viewport: Viewport; model: ChartMo
 
   useLayoutEffect(() => {
     if (!scroller.current || !content.current || !canvas.current) return;
-    const elements = { scroller: scroller.current, content: content.current, canvas: canvas.current };
+    const elements = {
+      scroller: scroller.current,
+      content: content.current,
+      canvas: canvas.current,
+    };
     driver.current ??= new ChartDriver(elements, props.viewport, props.model);
     driver.current.setModel(props.model);
   });

@@ -1,9 +1,4 @@
-import type {
-  FunctionKey,
-  Interval,
-  RowRange,
-  Span,
-} from "../../../worker/browser/view_types.js";
+import type { FunctionKey, Interval, RowRange, Span } from "../../../worker/browser/view_types.js";
 import { type Box, boxAt } from "./boxes.js";
 import { followDrag, followKey, followWheel, shareAt } from "./gestures.js";
 import { ROW_HEIGHT } from "./labels.js";
@@ -167,7 +162,8 @@ export class ChartDriver {
 
   #followScrollTop(): void {
     const { scroller } = this.#elements;
-    if (scroller.scrollTop !== this.#viewport.scrollTop) scroller.scrollTop = this.#viewport.scrollTop;
+    if (scroller.scrollTop !== this.#viewport.scrollTop)
+      scroller.scrollTop = this.#viewport.scrollTop;
     this.#viewport.scrollTop = scroller.scrollTop;
   }
 

@@ -50,7 +50,9 @@ export class Label {
     const free = room - widthOf(ELLIPSIS);
     const head = Math.max(this.#firstFrom(free * HEAD_SHARE) - 1, 0);
     const tail = this.#firstFrom(this.#width - free + (this.#lefts[head] ?? 0));
-    return this.#text.slice(0, this.#starts[head]) + ELLIPSIS + this.#text.slice(this.#starts[tail]);
+    return (
+      this.#text.slice(0, this.#starts[head]) + ELLIPSIS + this.#text.slice(this.#starts[tail])
+    );
   }
 
   get #width(): number {

@@ -33,7 +33,8 @@ function fromHsl(hue: number, saturation: number, lightness: number): Rgb {
 }
 
 function mix(color: Rgb, other: Rgb, share: number): number {
-  const channel = (index: 0 | 1 | 2) => Math.round(color[index] + (other[index] - color[index]) * share);
+  const channel = (index: 0 | 1 | 2) =>
+    Math.round(color[index] + (other[index] - color[index]) * share);
   return (channel(0) << 16) | (channel(1) << 8) | channel(2);
 }
 
@@ -43,7 +44,11 @@ function fills(saturation: number, lightness: number, gray: Rgb) {
     const calm = hue > 60 && hue < 190 ? 0.68 : 1;
     return Array.from({ length: SHADES }, (_, shade) => {
       const step = shade - (SHADES - 1) / 2;
-      return fromHsl(hue + step * 3, saturation * calm, lightness + step * 0.022 - (1 - calm) * 0.1);
+      return fromHsl(
+        hue + step * 3,
+        saturation * calm,
+        lightness + step * 0.022 - (1 - calm) * 0.1,
+      );
     });
   });
   return {

@@ -56,7 +56,9 @@ export class Viewport extends Store<Interval> {
   /** `shift` is how far the content has moved along the axis. */
   setExtent(extent: number, shift: number): void {
     const { begin, end } = this.goal;
-    const next = this.isWhole ? { begin: 0, end: extent } : { begin: begin + shift, end: end + shift };
+    const next = this.isWhole
+      ? { begin: 0, end: extent }
+      : { begin: begin + shift, end: end + shift };
     this.extent = extent;
     this.show(next);
   }
@@ -108,7 +110,8 @@ export class Viewport extends Store<Interval> {
       const left = Math.exp((lastTime - time) / GLIDE_MS);
       const toBegin = (this.state.begin - goal.begin) * left;
       const toEnd = (this.state.end - goal.end) * left;
-      if (Math.abs(toBegin) + Math.abs(toEnd) < lengthOf(goal) * CLOSE_ENOUGH) return this.show(goal);
+      if (Math.abs(toBegin) + Math.abs(toEnd) < lengthOf(goal) * CLOSE_ENOUGH)
+        return this.show(goal);
       this.set({ begin: goal.begin + toBegin, end: goal.end + toEnd });
       this.#glide(time);
     });

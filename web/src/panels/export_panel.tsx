@@ -23,7 +23,9 @@ const IMPLIED_OPTIONS = ["zip", "measure"];
 /** A format with one measure has the one that is on screen. */
 function measureFor({ id }: OutputFormat): OptionValues {
   const { measure } = settings.state;
-  const takesOne = catalog.state.options.some((spec) => spec.name === "measure" && spec.outputs.includes(id));
+  const takesOne = catalog.state.options.some(
+    (spec) => spec.name === "measure" && spec.outputs.includes(id),
+  );
   const exists = workspace.state.analysis?.outline.measures.some(({ name }) => name === measure);
   return takesOne && exists ? { measure: [measure] } : {};
 }
@@ -51,7 +53,9 @@ function Details({ plan }: { plan: ExportPlan }) {
   const { files, report } = workspace.state;
   const specs = catalog.state.options.filter(
     (spec) =>
-      spec.outputs.includes(plan.format.id) && !IMPLIED_OPTIONS.includes(spec.name) && isOffered(spec, report),
+      spec.outputs.includes(plan.format.id) &&
+      !IMPLIED_OPTIONS.includes(spec.name) &&
+      isOffered(spec, report),
   );
   const line = commandFor(plan, files);
   return (
@@ -82,7 +86,12 @@ function Format({ plan, plans }: { plan: ExportPlan; plans(): ExportPlan[] }) {
   const { label, opensWith } = plan.format;
   return (
     <li class="format">
-      <button type="button" class="download" aria-label={`Download ${label}`} {...whenIdle(() => download(plans()))}>
+      <button
+        type="button"
+        class="download"
+        aria-label={`Download ${label}`}
+        {...whenIdle(() => download(plans()))}
+      >
         <Icon name="download" />
         <strong>{label}</strong>
         <span class="soft">{opensWith}</span>
@@ -122,7 +131,12 @@ export function ExportPanel({ onShowSummary }: { onShowSummary(): void }) {
     });
     return (
       best && (
-        <button key={viewer.name} type="button" title={viewer.url().origin} {...whenIdle(() => openIn(viewer, best))}>
+        <button
+          key={viewer.name}
+          type="button"
+          title={viewer.url().origin}
+          {...whenIdle(() => openIn(viewer, best))}
+        >
           <Icon name="external" /> Open in {viewer.name}
         </button>
       )
@@ -130,7 +144,11 @@ export function ExportPanel({ onShowSummary }: { onShowSummary(): void }) {
   };
 
   if (formats.length === 0) {
-    return <p class="soft">{loading ? "Finding out what this converts to…" : "There is nothing to export."}</p>;
+    return (
+      <p class="soft">
+        {loading ? "Finding out what this converts to…" : "There is nothing to export."}
+      </p>
+    );
   }
   const warningCount = report?.diagnostics.filter(({ severity }) => severity === "warning").length;
   const selected = [thread && "thread", range && "time"].filter(Boolean).join(" and ");
@@ -142,10 +160,18 @@ export function ExportPanel({ onShowSummary }: { onShowSummary(): void }) {
         </button>
       ) : null}
       {selected && !isEach && (
-        <Check checked={isNarrowed} onChange={setNarrowed} label={`Only the selected ${selected}`} />
+        <Check
+          checked={isNarrowed}
+          onChange={setNarrowed}
+          label={`Only the selected ${selected}`}
+        />
       )}
       {all.length > 1 && (
-        <Check checked={wantsEach} onChange={setWantsEach} label={`One file for each of the ${all.length} recordings`} />
+        <Check
+          checked={wantsEach}
+          onChange={setWantsEach}
+          label={`One file for each of the ${all.length} recordings`}
+        />
       )}
       <h2 class="caption">Download{chosen.length > 1 && !isEach && ", merged"}</h2>
       <ul aria-label="Formats">
@@ -153,7 +179,9 @@ export function ExportPanel({ onShowSummary }: { onShowSummary(): void }) {
           <Format
             key={format.id}
             plan={plan(format, chosenRecordings())}
-            plans={() => (isEach ? all.map((one) => plan(format, [one])) : [plan(format, chosenRecordings())])}
+            plans={() =>
+              isEach ? all.map((one) => plan(format, [one])) : [plan(format, chosenRecordings())]
+            }
           />
         ))}
       </ul>

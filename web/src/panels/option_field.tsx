@@ -26,7 +26,9 @@ function Word({ spec, word, helpId, onChange }: WordProps) {
   if (spec.choices.length === 0) {
     const placeholder = spec.placeholder.toLowerCase();
     // Not `value`: a redraw would wipe out what is being typed.
-    return <input type="text" spellcheck={false} {...{ placeholder, ...shared }} defaultValue={word} />;
+    return (
+      <input type="text" spellcheck={false} {...{ placeholder, ...shared }} defaultValue={word} />
+    );
   }
   return (
     <select value={word} {...shared}>
@@ -59,7 +61,11 @@ function FileChoice({ spec }: { spec: OptionSpec }) {
     return (
       <span class="row">
         {value.name}
-        <IconButton icon="close" label={`Clear --${spec.name}`} onClick={() => setOption(spec.name, false)} />
+        <IconButton
+          icon="close"
+          label={`Clear --${spec.name}`}
+          onClick={() => setOption(spec.name, false)}
+        />
       </span>
     );
   }

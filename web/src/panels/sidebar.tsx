@@ -9,7 +9,10 @@ import { isWanting, SymbolsPanel } from "./symbols_panel.js";
 
 type Panel = "export" | "summary" | "symbols" | "options";
 
-export const sidebar = new Store<{ isOpen: boolean; panel: Panel }>({ isOpen: true, panel: "export" });
+export const sidebar = new Store<{ isOpen: boolean; panel: Panel }>({
+  isOpen: true,
+  panel: "export",
+});
 
 export function Sidebar() {
   const { isOpen, panel } = useStore(sidebar);
@@ -34,8 +37,17 @@ export function Sidebar() {
         current={panel}
         onChange={(id) => sidebar.set({ panel: id })}
       />
-      <div key={panel} id="panel" class="panel" role="tabpanel" aria-label={`${panel} panel`} tabIndex={0}>
-        {panel === "export" && <ExportPanel onShowSummary={() => sidebar.set({ panel: "summary" })} />}
+      <div
+        key={panel}
+        id="panel"
+        class="panel"
+        role="tabpanel"
+        aria-label={`${panel} panel`}
+        tabIndex={0}
+      >
+        {panel === "export" && (
+          <ExportPanel onShowSummary={() => sidebar.set({ panel: "summary" })} />
+        )}
         {panel === "summary" && <SummaryPanel />}
         {panel === "symbols" && <SymbolsPanel />}
         {panel === "options" && <OptionsPanel />}

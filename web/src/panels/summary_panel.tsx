@@ -15,7 +15,8 @@ function factsOf(summary: Summary): [string, string][] {
   const counts = events
     .toSorted((a, b) => b.count - a.count)
     .map(({ name, count }) => `${printable(name)}: ${formatCount(count)}`);
-  if (counts.length > MAX_EVENTS) counts.splice(MAX_EVENTS, Infinity, `and ${counts.length - MAX_EVENTS} more`);
+  if (counts.length > MAX_EVENTS)
+    counts.splice(MAX_EVENTS, Infinity, `and ${counts.length - MAX_EVENTS} more`);
   const texts: [string, string][] = [
     ["Format", summary.format],
     ["Device", summary.device],
@@ -28,7 +29,10 @@ function factsOf(summary: Summary): [string, string][] {
     ["Threads", threadCount > 0 ? formatCount(threadCount) : ""],
     ...summary.facts.map(({ label, value }): [string, string] => [label, value]),
   ];
-  const facts = texts.map(([label, value]): [string, string] => [printable(label), printable(value)]);
+  const facts = texts.map(([label, value]): [string, string] => [
+    printable(label),
+    printable(value),
+  ]);
   return [...facts, ["Events", counts.join("\n")] as [string, string]].filter(([, value]) => value);
 }
 
@@ -49,7 +53,9 @@ export function Diagnostics({ list }: { list: readonly Diagnostic[] }) {
 function Recordings({ recordings }: { recordings: OpenRecording[] }) {
   const { chosen } = useStore(workspace);
   const toggle = (toggled: string) =>
-    choose(recordings.map(({ key }) => key).filter((key) => chosen.includes(key) !== (key === toggled)));
+    choose(
+      recordings.map(({ key }) => key).filter((key) => chosen.includes(key) !== (key === toggled)),
+    );
   return (
     <>
       <h2 class="caption">Recordings to merge</h2>
@@ -65,7 +71,11 @@ function Recordings({ recordings }: { recordings: OpenRecording[] }) {
               />
               <CutText text={name} />
             </label>
-            <IconButton icon="close" label={`Close ${printable(file.name)}`} onClick={() => removeFiles([file])} />
+            <IconButton
+              icon="close"
+              label={`Close ${printable(file.name)}`}
+              onClick={() => removeFiles([file])}
+            />
           </li>
         )}
       </LongList>

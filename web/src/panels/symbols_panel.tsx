@@ -33,7 +33,15 @@ function fetchLine(path: string, system: string): string | undefined {
   return command && /^\/[^/]/.test(file) ? shellLine([...command, file, "."]) : undefined;
 }
 
-function Binary({ binary, whole, system }: { binary: BinaryReport; whole: number; system: string }) {
+function Binary({
+  binary,
+  whole,
+  system,
+}: {
+  binary: BinaryReport;
+  whole: number;
+  system: string;
+}) {
   const { path, status, buildId, foundAt, stacksCut } = binary;
   const [label, tone] = STATUSES[status];
   const gifts = [
@@ -99,7 +107,11 @@ export function SymbolsPanel() {
             <span class="soft aside">
               {members.length > 1 ? plural(members.length, "file") : members[0]?.verdict?.symbols}
             </span>
-            <IconButton icon="close" label={`Remove ${printable(name)}`} onClick={() => removeFiles(members)} />
+            <IconButton
+              icon="close"
+              label={`Remove ${printable(name)}`}
+              onClick={() => removeFiles(members)}
+            />
           </li>
         )}
       </LongList>

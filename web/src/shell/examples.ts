@@ -1,4 +1,5 @@
 // Recordings that the project made for its tests.
+import art from "../../../tests/fixtures/art/app-startup.trace?url";
 import etmLibrary from "../../../tests/fixtures/etm/symbols/libdemo.so?url";
 import etmProgram from "../../../tests/fixtures/etm/symbols/threads?url";
 import etm from "../../../tests/fixtures/etm/threads-wide-framed.perf.data?url";
@@ -17,6 +18,11 @@ export const EXAMPLES: readonly Example[] = [
     title: "CoreSight ETM",
     about: "Every call of four threads",
     files: { "etm.perf.data": etm, threads: etmProgram, "libdemo.so": etmLibrary },
+  },
+  {
+    title: "ART method trace",
+    about: "An Android app starts up",
+    files: { "app-startup.trace": art },
   },
 ];
 

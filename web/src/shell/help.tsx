@@ -62,7 +62,7 @@ export function Help() {
           cut. The page's address holds the view and the options, and nothing of your files.
         </p>
         <p>
-          <a href="notices.txt" target="_blank" rel="noopener">
+          <a href="THIRD-PARTY-NOTICES.txt" target="_blank" rel="noopener">
             Licences of the libraries
           </a>
         </p>

@@ -38,7 +38,10 @@ export function DropCatcher() {
   const [depth, setDepth] = useState(0);
   useLayoutEffect(() => {
     const listeners = new AbortController();
-    const on = (type: "dragenter" | "dragover" | "dragleave" | "drop", act?: (files: DataTransfer) => void) => {
+    const on = (
+      type: "dragenter" | "dragover" | "dragleave" | "drop",
+      act?: (files: DataTransfer) => void,
+    ) => {
       const listener = (event: DragEvent) => {
         if (!event.dataTransfer?.types.includes("Files")) return;
         event.preventDefault();
@@ -56,5 +59,7 @@ export function DropCatcher() {
     });
     return () => listeners.abort();
   }, []);
-  return depth > 0 ? <div class="drop-veil">Drop recordings, symbols, folders or archives</div> : null;
+  return depth > 0 ? (
+    <div class="drop-veil">Drop recordings, symbols, folders or archives</div>
+  ) : null;
 }

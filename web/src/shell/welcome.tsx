@@ -11,7 +11,8 @@ import { Progress } from "./progress.js";
 const MAX_NAMES = 3;
 
 function WaitingSymbols({ names }: { names: string[] }) {
-  const list = names.length > MAX_NAMES ? plural(names.length, "file") : printable(names.join(", "));
+  const list =
+    names.length > MAX_NAMES ? plural(names.length, "file") : printable(names.join(", "));
   return (
     <p class="ready" role="status">
       <Icon name="check" /> Symbols are ready ({list}). Now add the recording.

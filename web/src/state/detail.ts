@@ -32,7 +32,8 @@ async function readShown(): Promise<void> {
   const { analysis } = workspace.state;
   const shown = timeViewport.goal;
   const isRead = lastWindow && holds(lastWindow, widen(shown, MARGIN / 4));
-  if (!analysis || (lastWindow && isRead && lengthOf(lastWindow) < lengthOf(shown) * MIN_GAIN)) return;
+  if (!analysis || (lastWindow && isRead && lengthOf(lastWindow) < lengthOf(shown) * MIN_GAIN))
+    return;
 
   detail.state.reading?.cancel();
   const reading = new Activity("Reading this time in detail");

@@ -10,7 +10,9 @@ async function filesBelow(entry: FileSystemEntry): Promise<GivenFile[]> {
   const name = entry.fullPath.replace(/^\//, "");
   try {
     if (entry.isFile) {
-      const blob = await new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
+      const blob = await new Promise<File>((...ends) =>
+        (entry as FileSystemFileEntry).file(...ends),
+      );
       return [{ name, blob }];
     }
     const reader = (entry as FileSystemDirectoryEntry).createReader();

@@ -27,10 +27,12 @@ export interface Outcome {
   heldBackFrom?: Viewer | undefined;
 }
 
-export const exporting = new Store<{ running: Activity | undefined; outcomes: readonly Outcome[] }>({
-  running: undefined,
-  outcomes: [],
-});
+export const exporting = new Store<{ running: Activity | undefined; outcomes: readonly Outcome[] }>(
+  {
+    running: undefined,
+    outcomes: [],
+  },
+);
 
 workspace.subscribe(({ chosen }) => {
   if (chosen !== workspace.state.chosen) exporting.set({ outcomes: [] });
@@ -115,7 +117,10 @@ export function saveAs(plan: ExportPlan): Promise<void> {
     } catch (error) {
       // The dialog made an empty file.
       const removeIfEmpty = (file: File) => (file.size === 0 ? target?.remove?.() : undefined);
-      await target?.getFile().then(removeIfEmpty).catch(() => {});
+      await target
+        ?.getFile()
+        .then(removeIfEmpty)
+        .catch(() => {});
       record(failed(plan.fileName, error));
     }
   });
@@ -139,7 +144,11 @@ export function openIn(viewer: Viewer, what: ExportPlan | Outcome): Promise<void
     try {
       if (!tab) {
         const remedy = "Allow pop-ups for this page, or download the file and open it there.";
-        throw new ProblemError({ kind: "input", message: "the browser blocked the new tab", remedy });
+        throw new ProblemError({
+          kind: "input",
+          message: "the browser blocked the new tab",
+          remedy,
+        });
       }
       if (isPlan) outcome = await convert(what, activity);
       const { name, size, diagnostics, blob = new Blob() } = outcome;

@@ -30,7 +30,11 @@ async function fetchBinary(store: URL, { buildId, path }: BinaryReport, signal: 
   const files: GivenFile[] = [];
   for (const kind of KINDS) {
     const response = await fetch(new URL(`buildid/${buildId}/${kind}`, store), { signal });
-    if (isFile(response)) {
+    const size = Number(response.headers.get("Content-Length"));
+    if (files.some(({ blob }) => blob.size === size)) {
+      // An unstripped binary is in the store as both kinds.
+      await response.body?.cancel();
+    } else if (isFile(response)) {
       const name = `symbol store/${baseName(path)} (${kind} ${buildId.slice(0, 8)})`;
       files.push({ name, blob: await response.blob(), isFromStore: true });
     } else if (response.status >= 500 || response.status === 401) {

@@ -26,7 +26,9 @@ export const VIEWERS: readonly Viewer[] = [
     name: "Perfetto",
     url: () => config.state.perfetto,
     formats: (streams) => [
-      ...(streams.includes("events") ? [{ id: "systrace", options: { "wakeup-as-waking": true } }] : []),
+      ...(streams.includes("events")
+        ? [{ id: "systrace", options: { "wakeup-as-waking": true } }]
+        : []),
       { id: "fxt" },
       { id: "pprof" },
     ],
@@ -46,28 +48,26 @@ export const VIEWERS: readonly Viewer[] = [
   },
 ];
 
-/** A viewer drops messages until it has loaded, so ask until it answers. */
-function waitUntilReady(viewer: Viewer, tab: Window, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
+/** Pings the tab until the viewer in it is listening. */
+async function waitUntilReady(viewer: Viewer, tab: Window, signal: AbortSignal): Promise<void> {
   const { origin } = viewer.url();
   const deadline = performance.now() + ANSWER_TIMEOUT_MS;
-  const listeners = new AbortController();
-  let pings: number;
-  return new Promise<void>((resolve, reject) => {
-    const onMessage = (event: MessageEvent<unknown>) => {
-      if (event.source === tab && event.origin === origin && viewer.isPong(event.data)) resolve();
-    };
-    addEventListener("message", onMessage, { signal: listeners.signal });
-    signal.addEventListener("abort", () => reject(signal.reason), { signal: listeners.signal });
-    pings = window.setInterval(() => {
-      if (!tab.closed && performance.now() < deadline) return tab.postMessage(viewer.ping, origin);
-      const message = `${viewer.name} ${tab.closed ? "was closed" : `did not answer at ${origin}`}`;
-      const remedy = "Download the file, and open it there by hand.";
-      reject(new ProblemError({ kind: "input", message, remedy }));
-    }, PING_INTERVAL_MS);
-  }).finally(() => {
-    clearInterval(pings);
-    listeners.abort();
+  let isReady = false;
+  const listen = (reply: MessageEvent<unknown>) => {
+    isReady ||= reply.source === tab && reply.origin === origin && viewer.isPong(reply.data);
+  };
+  addEventListener("message", listen);
+  while (!isReady && !signal.aborted && !tab.closed && performance.now() < deadline) {
+    tab.postMessage(viewer.ping, origin);
+    await new Promise((resolve) => setTimeout(resolve, PING_INTERVAL_MS));
+  }
+  removeEventListener("message", listen);
+  signal.throwIfAborted();
+  if (isReady) return;
+  throw new ProblemError({
+    kind: "input",
+    message: `${viewer.name} ${tab.closed ? "was closed" : `did not answer at ${origin}`}`,
+    remedy: "Download the file, and open it there by hand.",
   });
 }
 

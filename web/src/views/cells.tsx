@@ -34,7 +34,8 @@ export function WeightCell(props: { weight: number; whole: number; unit: string 
   const percent = Math.min(Math.max((100 * weight) / whole || 0, 0), 100);
   return (
     <td class="weight" style={{ "--share": `${percent}%` }}>
-      {formatWeight(weight, unit)} <span>{Number.isNaN(whole) ? "" : formatShare(weight, whole)}</span>
+      {formatWeight(weight, unit)}{" "}
+      <span>{Number.isNaN(whole) ? "" : formatShare(weight, whole)}</span>
     </td>
   );
 }

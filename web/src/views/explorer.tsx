@@ -28,11 +28,19 @@ const TITLES: Record<ViewName, string> = {
   functions: "Functions",
   "hot-code": "Hot code",
 };
-const VIEWPORTS: Partial<Record<ViewName, Viewport>> = { flame: flameViewport, timeline: timeViewport };
+const VIEWPORTS: Partial<Record<ViewName, Viewport>> = {
+  flame: flameViewport,
+  timeline: timeViewport,
+};
 
 export function viewsOf({ threads, tracks, hasBranches }: Outline): ViewName[] {
   const hasStacks = threads.length > 0;
-  const has = { flame: hasStacks, timeline: tracks.length > 0, functions: hasStacks, "hot-code": hasBranches };
+  const has = {
+    flame: hasStacks,
+    timeline: tracks.length > 0,
+    functions: hasStacks,
+    "hot-code": hasBranches,
+  };
   return VIEWS.filter((view) => has[view]);
 }
 
@@ -54,7 +62,8 @@ function useKeys(view: ViewName, views: readonly ViewName[]): void {
       const wanted = VIEWS[Number(event.key) - 1];
       if (wanted && views.includes(wanted)) settings.set({ view: wanted });
       if (event.key === "Escape") stepBack(view);
-      if (event.key === "i" && view === "flame") settings.set({ inverted: !settings.state.inverted });
+      if (event.key === "i" && view === "flame")
+        settings.set({ inverted: !settings.state.inverted });
     };
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);

@@ -49,7 +49,13 @@ function drawBox(box: Box, data: ChartData, { scene, totals }: ViewProps): Eleme
     "g",
     box.isInlined ? { "font-style": "italic" } : {},
     element("title", {}, `${name}${box.isInlined ? " [inlined]" : ""} (${figures})`),
-    element("rect", { x, y, width: width > 3 ? width - 1 : width, height: labels.ROW_HEIGHT - 1, fill }),
+    element("rect", {
+      x,
+      y,
+      width: width > 3 ? width - 1 : width,
+      height: labels.ROW_HEIGHT - 1,
+      fill,
+    }),
   );
   if (box.count === 1 && width >= labels.MIN_LABELLED_WIDTH) {
     const text = labels.labelOf(info).fit(width - 2 * labels.LABEL_PADDING);

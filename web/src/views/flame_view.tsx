@@ -25,7 +25,10 @@ function tipOf({ box, data }: Spot, isInverted: boolean, props: ViewProps): Tip 
   if (!box) return undefined;
   const total = weightFigure("Total", box.end - box.begin, props);
   if (box.count > 1) {
-    return { title: `${formatCount(box.count)} narrow calls: double-click to zoom`, figures: [total] };
+    return {
+      title: `${formatCount(box.count)} narrow calls: double-click to zoom`,
+      figures: [total],
+    };
   }
   // A caller in an inverted graph has only its callee's weight.
   const self = isInverted && box.row > 0 ? [] : [weightFigure("Self", box.self, props)];

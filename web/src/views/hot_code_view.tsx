@@ -22,7 +22,8 @@ function Binary({ binary, whole, byPasses, functions }: BinaryProps) {
   const measure = binary.hasInstructions && !byPasses ? "Instructions" : "Passes";
   const heading = (title: string, shown: number, count: number) => (
     <th scope="col">
-      {title} <span class="soft">{`${shown < count ? `${shown} of ` : ""}${formatCount(count)}`}</span>
+      {title}{" "}
+      <span class="soft">{`${shown < count ? `${shown} of ` : ""}${formatCount(count)}`}</span>
     </th>
   );
   const measureHeading = (
@@ -94,7 +95,8 @@ export function HotCodeView({ scene, byPasses }: ViewProps & { byPasses: boolean
   const whole = binaries.reduce((sum, { heat }) => sum + heat, 0);
   const matching = binaries.filter(({ rangeCount }) => rangeCount > 0);
   const shown = matching.slice(0, FIRST_BINARIES * factor);
-  const hasMore = shown.length < matching.length || shown.some(({ rangeCount }) => rangeCount > limit);
+  const hasMore =
+    shown.length < matching.length || shown.some(({ rangeCount }) => rangeCount > limit);
   return (
     <div class="hot-code" onScroll={() => showTip(undefined)}>
       {shown.map((binary) => (

@@ -1,9 +1,5 @@
 import { useCallback } from "preact/hooks";
-import type {
-  FunctionInfo,
-  FunctionKey,
-  FunctionRow,
-} from "../../../worker/browser/view_types.js";
+import type { FunctionInfo, FunctionKey, FunctionRow } from "../../../worker/browser/view_types.js";
 import { formatCount } from "../lib/format.js";
 import { useAnswer } from "../lib/use_answer.js";
 import { selection } from "../state/selection.js";
@@ -34,7 +30,10 @@ export function PickCell({ info }: { info: FunctionInfo | undefined }) {
 export function Neighbors({ scene, totals, of }: ViewProps & { of: FunctionKey }) {
   const ask = useCallback(async () => {
     const { worker, lens } = scene;
-    return { ...(await worker.call("neighbors", [lens, of, MAX_ROWS])), functions: worker.functions };
+    return {
+      ...(await worker.call("neighbors", [lens, of, MAX_ROWS])),
+      functions: worker.functions,
+    };
   }, [scene, of]);
   const found = useAnswer(ask);
 

@@ -42,7 +42,12 @@ function Picked(props: ViewProps & { picked: FunctionKey }) {
       <span class="soft">
         {weights && `${figure("total", weights.total)}, ${figure("self", weights.self)}`}
       </span>
-      <button type="button" class="link" title="Start the flame graph from this function" onClick={focus}>
+      <button
+        type="button"
+        class="link"
+        title="Start the flame graph from this function"
+        onClick={focus}
+      >
         Focus
       </button>
     </span>

@@ -11,7 +11,10 @@ const MAX_ABSOLUTE_STEPS = 1e4;
 const MIN_FRAME_WIDTH = 3;
 
 function xOf(sheet: Sheet, shown: Interval, time: number): number {
-  return snap(sheet, clamp(((time - shown.begin) / lengthOf(shown)) * sheet.width, -9, sheet.width + 9));
+  return snap(
+    sheet,
+    clamp(((time - shown.begin) / lengthOf(shown)) * sheet.width, -9, sheet.width + 9),
+  );
 }
 
 export function paintRuler(sheet: Sheet, shown: Interval): void {

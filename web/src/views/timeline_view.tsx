@@ -133,7 +133,13 @@ export function TimelineView({ scene }: ViewProps) {
       const { boxes, isCoarse } = await worker.call("timeline", [lens, span, partsIn(lanes, rows)]);
       wantDetail(isCoarse);
       const { functions } = worker;
-      return { boxes, functions, rowCount: endOf(lanes.at(-1)), scale: 1, isSearching: !!lens.search };
+      return {
+        boxes,
+        functions,
+        rowCount: endOf(lanes.at(-1)),
+        scale: 1,
+        isSearching: !!lens.search,
+      };
     },
     [worker, lens, lanes, revision],
   );

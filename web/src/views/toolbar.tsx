@@ -13,7 +13,10 @@ const MAX_THREADS = 500;
 export function ThreadChoice({ scene: { outline, measure, lens } }: { scene: Scene }) {
   const threads = useMemo(() => {
     const index = outline.measures.indexOf(measure);
-    const weighed = outline.threads.map((thread) => ({ thread, weight: thread.weights[index] ?? 0 }));
+    const weighed = outline.threads.map((thread) => ({
+      thread,
+      weight: thread.weights[index] ?? 0,
+    }));
     const whole = weighed.reduce((sum, { weight }) => sum + weight, 0);
     return weighed
       .sort((a, b) => b.weight - a.weight)
@@ -99,7 +102,9 @@ export function SearchBox({ totals }: ViewProps) {
         onInput={({ currentTarget }) => selection.set({ search: currentTarget.value })}
         onKeyDown={onKeyDown}
       />
-      <output aria-label="Matches">{search && plural(matchCount, "match", "matches") + share}</output>
+      <output aria-label="Matches">
+        {search && plural(matchCount, "match", "matches") + share}
+      </output>
     </div>
   );
 }

@@ -20,7 +20,11 @@ export interface Tip {
   weighs?: boolean;
 }
 
-const tips = new Store<{ tip: Tip | undefined; x: number; y: number }>({ tip: undefined, x: 0, y: 0 });
+const tips = new Store<{ tip: Tip | undefined; x: number; y: number }>({
+  tip: undefined,
+  x: 0,
+  y: 0,
+});
 
 export function showTip(tip: Tip | undefined, event?: MouseEvent): void {
   if (tip || tips.state.tip) tips.set({ tip, x: event?.clientX ?? 0, y: event?.clientY ?? 0 });
@@ -48,7 +52,8 @@ export function Tooltip(props: ViewProps) {
   const element = useRef<HTMLDivElement>(null);
   const weighed = tip?.weighs ? tip.info : undefined;
   const weigh = useCallback(
-    async () => weighed && { weighed, ...(await scene.worker.call("weigh", [scene.lens, weighed])) },
+    async () =>
+      weighed && { weighed, ...(await scene.worker.call("weigh", [scene.lens, weighed])) },
     [scene, weighed],
   );
   const weights = useAnswer(weigh);
@@ -65,7 +70,9 @@ export function Tooltip(props: ViewProps) {
 
   const { info } = tip;
   const overall = (label: string, column: "self" | "total"): Figure =>
-    weights && weights.weighed === weighed ? weightFigure(label, weights[column], props) : [label, "…"];
+    weights && weights.weighed === weighed
+      ? weightFigure(label, weights[column], props)
+      : [label, "…"];
   const scope = tip.figures.length > 0 ? ", all calls" : "";
   const figures = weighed
     ? [...tip.figures, overall(`Total${scope}`, "total"), overall(`Self${scope}`, "self")]
@@ -73,7 +80,8 @@ export function Tooltip(props: ViewProps) {
   return (
     <div class="tooltip" role="tooltip" ref={element}>
       <p class="tooltip-name">
-        {printable(tip.title ?? info?.name ?? "")} {tip.isInlined && <span class="tag">inlined</span>}
+        {printable(tip.title ?? info?.name ?? "")}{" "}
+        {tip.isInlined && <span class="tag">inlined</span>}
       </p>
       {info?.binary && <p class="soft">{printable(info.binary)}</p>}
       {info?.file && <p class="soft">{sourceOf(info)}</p>}
