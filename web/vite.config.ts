@@ -43,5 +43,12 @@ export default defineConfig({
     // The page's policy allows no data: URL.
     assetsInlineLimit: 0,
     modulePreload: false,
+    rolldownOptions: {
+      output: {
+        // Some hosts refuse the examples' own extensions, and Windows a name that ends in a dot.
+        assetFileNames: ({ names: [name = ""] }) =>
+          `assets/[name]-[hash]${CODE.test(name) ? "[extname]" : ".bin"}`,
+      },
+    },
   },
 });
