@@ -5,6 +5,7 @@
 
 #include "convert/summary_writer.h"
 #include "readers/art/art_reader.h"
+#include "readers/hitrace/hitrace_formats.h"
 #include "readers/perf/perf_reader.h"
 #include "readers/simpleperf_report/report_reader.h"
 #include "views/top_writer.h"
@@ -13,6 +14,7 @@
 #include "writers/fxt/fxt_writer.h"
 #include "writers/pprof/pprof_writer.h"
 #include "writers/symbol_store/symbol_store_writer.h"
+#include "writers/systrace/systrace_writer.h"
 
 namespace tracemill {
 namespace {
@@ -29,6 +31,9 @@ constexpr std::initializer_list<const InputFormat*> kInputFormats = {
     &kArtFormat,
 
     // hitrace
+    &kRawHitraceFormat,
+    &kHiprofilerFormat,
+    &kFtraceTextFormat,
 
     // pprof
 };
@@ -42,6 +47,8 @@ constexpr OutputFormat kOutputFormats[] = {
      "flamegraph.pl, inferno and speedscope"},
 
     // systrace
+    {"systrace", "Systrace", OutputUse::kFile, kTimedStreams, CreateSystraceWriter, ".systrace",
+     "Perfetto and SmartPerf"},
 
     // Branch data
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/events/event_stream.h"
+#include "model/events/scan.h"
 
 namespace tracemill {
 
@@ -22,7 +23,8 @@ class EventBatch {
     return kept;
   }
   std::string_view Keep(std::string_view text) {
-    return Keep(text.copy(&text_[used_], text.size()));
+    scan::Copy(&text_[used_], text);
+    return Keep(text.size());
   }
 
   // Text that was not kept here must last until the next Flush.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "model/events/scan.h"
+
 namespace tracemill {
 namespace {
 
@@ -42,9 +44,7 @@ void EventSorter::Add(const TraceEvent& event) {
   char* at = &chunk_[chunk_used_];
   std::memcpy(at, &header, sizeof header);
   at += sizeof header;
-  for (const std::string_view text : {event.prefix, name, event.body}) {
-    if (!text.empty()) at += text.copy(at, text.size());
-  }
+  scan::Copy(scan::Copy(scan::Copy(at, event.prefix), name), event.body);
   entries_.push_back({.time = event.time,
                       .offset = static_cast<uint32_t>(chunk_used_),
                       .size = static_cast<uint32_t>(size)});
@@ -63,7 +63,7 @@ void EventSorter::WriteChunk() {
     std::ranges::stable_sort(entries_, {}, &Entry::time);
     std::vector<char> sorted(chunk_.size());
     char* at = sorted.data();
-    for (const Entry& entry : entries_) at = std::copy_n(&chunk_[entry.offset], entry.size, at);
+    for (const Entry& entry : entries_) at = scan::Copy(at, {&chunk_[entry.offset], entry.size});
     chunk_ = std::move(sorted);
   }
   if (runs_.empty() || entries_.front().time < runs_.back().last_time) {
@@ -96,39 +96,33 @@ bool EventSorter::RunReader::Advance() {
   return true;
 }
 
-bool EventSorter::ComesLater(uint32_t a, uint32_t b) const {
-  return std::pair(readers_[a].event.time, a) > std::pair(readers_[b].event.time, b);
-}
-
 void EventSorter::Rewind() {
   WriteChunk();
   chunk_ = {};
   readers_.clear();
   readers_.reserve(runs_.size());
-  heap_.clear();
+  heap_ = {};
   has_current_ = false;
   for (const Run& run : runs_) {
     const size_t window =
         std::clamp(kReadMemory / runs_.size(), kLeastWindow, SourceCursor::kDefaultWindow);
     readers_.push_back({.cursor = SourceCursor(*file_, run.begin, run.size, window), .event = {}});
-    if (readers_.back().Advance()) heap_.push_back(static_cast<uint32_t>(readers_.size() - 1));
+    const auto index = static_cast<uint32_t>(readers_.size() - 1);
+    if (readers_[index].Advance()) heap_.Add(index, readers_[index].event.time, index);
   }
-  std::ranges::make_heap(heap_, [this](uint32_t a, uint32_t b) { return ComesLater(a, b); });
 }
 
 const TraceEvent* EventSorter::Next() {
-  const auto comes_later = [this](uint32_t a, uint32_t b) { return ComesLater(a, b); };
   if (has_current_) {
-    if (readers_[heap_.back()].Advance()) {
-      std::ranges::push_heap(heap_, comes_later);
+    RunReader& reader = readers_[heap_.first()];
+    if (reader.Advance()) {
+      heap_.MoveFirst(reader.event.time, heap_.first());
     } else {
-      heap_.pop_back();
+      heap_.RemoveFirst();
     }
   }
   has_current_ = !heap_.empty();
-  if (!has_current_) return nullptr;
-  std::ranges::pop_heap(heap_, comes_later);
-  return &readers_[heap_.back()].event;
+  return has_current_ ? &readers_[heap_.first()].event : nullptr;
 }
 
 }  // namespace tracemill

@@ -7,6 +7,7 @@
 #include "base/scratch.h"
 #include "base/source_cursor.h"
 #include "model/events/event_stream.h"
+#include "model/events/merge_heap.h"
 
 namespace tracemill {
 
@@ -49,7 +50,6 @@ class EventSorter final : public EventSink {
   };
 
   void WriteChunk();
-  bool ComesLater(uint32_t a, uint32_t b) const;
 
   std::shared_ptr<ScratchFile> file_;
   size_t chunk_size_;
@@ -59,7 +59,7 @@ class EventSorter final : public EventSink {
   std::vector<Entry> entries_;
   std::vector<Run> runs_;
   std::vector<RunReader> readers_;
-  std::vector<uint32_t> heap_;  // Of readers. While `has_current_`, the last is outside the heap.
+  MergeHeap heap_;  // Of readers.
   bool has_current_ = false;
 };
 

@@ -14,6 +14,9 @@ namespace tracemill {
 // The name of every event that a program wrote itself. Its body is a mark: see mark.h.
 inline constexpr std::string_view kMarkEvent = "tracing_mark_write";
 
+// What ftrace prints for a thread whose name it no longer has.
+inline constexpr std::string_view kUnknownThreadName = "<...>";
+
 // Of an event's prefix, name and body together.
 inline constexpr size_t kMaxEventSize = 65'535;
 

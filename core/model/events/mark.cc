@@ -13,7 +13,7 @@ constexpr size_t kNone = std::string_view::npos;
 
 bool IsLevelAndTags(std::string_view field) {
   return field.size() >= 3 && field.size() % 2 == 1 &&
-         std::string_view("DICM").contains(field[0]) &&
+         (field[0] == 'D' || field[0] == 'I' || field[0] == 'C' || field[0] == 'M') &&
          std::ranges::all_of(field.substr(1), scan::IsDigit);
 }
 
@@ -28,7 +28,7 @@ std::string_view ChainOf(std::string_view name) {
 void ParseBegin(std::string_view text, Mark& mark) {
   mark.kind = MarkKind::kBegin;
   mark.full_name = text;
-  if (!text.starts_with(kOhosPrefix)) return;
+  if (!scan::StartsWith(text, kOhosPrefix)) return;
   std::string_view rest = text;
   scan::TakeUntil(rest, '|');
   while (!rest.empty()) {
@@ -56,8 +56,9 @@ size_t FindValue(std::string_view text) {
   // Android allows further fields after a plain name and its number.
   std::string_view rest = text;
   const size_t bar = scan::TakeUntil(rest, '|').size();
-  return !text.starts_with(kOhosPrefix) && scan::ToInteger(scan::TakeUntil(rest, '|')) ? bar
-                                                                                       : kNone;
+  return !scan::StartsWith(text, kOhosPrefix) && scan::ToInteger(scan::TakeUntil(rest, '|'))
+             ? bar
+             : kNone;
 }
 
 void ParseValued(MarkKind kind, std::string_view text, Mark& mark) {

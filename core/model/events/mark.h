@@ -15,6 +15,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/events/scan.h"
+
 namespace tracemill {
 
 inline constexpr std::string_view kUnnamedSlice = "[unnamed]";
@@ -57,11 +59,14 @@ Mark ParseMark(std::string_view body);
 
 // Begins and ends are most of a trace. These tell them without parsing the rest.
 inline bool IsBegin(std::string_view body) {
+  if (!scan::StartsWith(body, "B|")) return false;
   size_t at = 2;
-  while (at < body.size() && body[at] >= '0' && body[at] <= '9') ++at;
-  return body.starts_with("B|") && at > 2 && at < body.size() && body[at] == '|';
+  while (at < body.size() && scan::IsDigit(body[at])) ++at;
+  return at > 2 && at < body.size() && body[at] == '|';
 }
-inline bool IsEnd(std::string_view body) { return body == "E" || body.starts_with("E|"); }
+inline bool IsEnd(std::string_view body) {
+  return scan::StartsWith(body, "E|") || scan::Equal(body, "E");
+}
 
 // The spelling that Perfetto takes: a part of `body`, or else written into `buffer`.
 std::string_view SpellForViewers(std::string_view body, std::string& buffer);

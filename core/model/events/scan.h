@@ -1,4 +1,5 @@
-// Searching and reading ftrace text, sixteen bytes at a time.
+// Searching, comparing and copying short pieces of ftrace text, many bytes at a time. In wasm the C
+// library does these byte by byte, or leaves the module for each call.
 #pragma once
 
 #include <algorithm>
@@ -12,15 +13,65 @@ namespace tracemill::scan {
 
 using Block = signed char __attribute__((ext_vector_type(16)));
 
+template <typename T>
+T Load(const char* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+// Calls `visit(Piece{}, offset)` for pieces that cover `size` bytes. The last may overlap.
+template <typename Widest, typename Visit>
+[[gnu::always_inline]] inline void Cover(size_t size, Visit visit) {
+  const auto ends = [&](auto piece) {
+    visit(piece, 0);
+    visit(piece, size - sizeof piece);
+  };
+  if (size >= sizeof(Widest)) {
+    for (size_t at = 0; at + sizeof(Widest) < size; at += sizeof(Widest)) visit(Widest{}, at);
+    visit(Widest{}, size - sizeof(Widest));
+  } else if (size >= 8) {
+    ends(uint64_t{});
+  } else if (size >= 4) {
+    ends(uint32_t{});
+  } else if (size >= 2) {
+    ends(uint16_t{});
+  } else if (size == 1) {
+    visit(uint8_t{}, 0);
+  }
+}
+
+// Returns the end of the copy.
+[[gnu::always_inline]] inline char* Copy(char* to, std::string_view text) {
+  Cover<Block>(text.size(), [to, from = text.data()](auto piece, size_t at) {
+    std::memcpy(to + at, from + at, sizeof piece);
+  });
+  return to + text.size();
+}
+
+[[gnu::always_inline]] inline bool StartsWith(std::string_view text, std::string_view prefix) {
+  if (text.size() < prefix.size()) return false;
+  uint64_t difference = 0;
+  Cover<uint64_t>(prefix.size(), [&]<typename Piece>(Piece, size_t at) {
+    difference |= Load<Piece>(text.data() + at) ^ Load<Piece>(prefix.data() + at);
+  });
+  return difference == 0;
+}
+
+[[gnu::always_inline]] inline bool Equal(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && StartsWith(a, b);
+}
+
+// A bit for each byte of a comparison's result.
+inline uint16_t BitsOf(auto results) {
+  using Flags = bool __attribute__((ext_vector_type(16)));
+  return std::bit_cast<uint16_t>(__builtin_convertvector(results, Flags));
+}
+
 // The index of the first byte that passes `test`, or the size. `test` takes a Block or one byte.
 template <typename Test>
 size_t FindFirst(std::string_view text, Test test) {
-  using Flags = bool __attribute__((ext_vector_type(16)));
-  const auto hits_at = [&](size_t at) {
-    Block block;
-    std::memcpy(&block, &text[at], sizeof block);
-    return std::bit_cast<uint16_t>(__builtin_convertvector(test(block), Flags));
-  };
+  const auto hits_at = [&](size_t at) { return BitsOf(test(Load<Block>(&text[at]))); };
   if (text.size() < sizeof(Block)) {
     size_t at = 0;
     while (at < text.size() && !test(static_cast<signed char>(text[at]))) ++at;
@@ -55,8 +106,8 @@ inline std::string_view TrimRight(std::string_view text) {
   return text;
 }
 
-inline bool Skip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+[[gnu::always_inline]] inline bool Skip(std::string_view& text, std::string_view prefix) {
+  if (!StartsWith(text, prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }

@@ -10,13 +10,15 @@ std::optional<Task> TakeTask(std::string_view& text, std::string_view tid_key,
                              std::string_view priority_key) {
   for (size_t equals = scan::Find(text, '='); equals < text.size();
        equals += 1 + scan::Find(text.substr(equals + 1), '=')) {
-    if (!text.substr(0, equals + 1).ends_with(tid_key)) continue;
-    std::string_view rest = text.substr(equals + 1);
+    if (equals + 1 < tid_key.size()) continue;
+    const size_t name_size = equals + 1 - tid_key.size();
+    std::string_view rest = text.substr(name_size);
+    if (!scan::Skip(rest, tid_key)) continue;
     const std::optional<int64_t> tid = scan::TakeInteger(rest);
     if (!tid || !scan::Skip(rest, priority_key)) continue;
     const std::optional<int64_t> priority = scan::TakeInteger(rest);
     if (!priority) continue;
-    const Task task{.name = text.substr(0, equals + 1 - tid_key.size()),
+    const Task task{.name = text.substr(0, name_size),
                     .tid = static_cast<int32_t>(*tid),
                     .priority = static_cast<int32_t>(*priority)};
     text = rest;
@@ -26,19 +28,20 @@ std::optional<Task> TakeTask(std::string_view& text, std::string_view tid_key,
 }
 
 bool IsWakeup(const TraceEvent& event) {
-  return event.name == "sched_wakeup" || event.name == "sched_waking" ||
-         event.name == "sched_wakeup_new";
+  return scan::Equal(event.name, "sched_wakeup") || scan::Equal(event.name, "sched_waking") ||
+         scan::Equal(event.name, "sched_wakeup_new");
 }
 
 }  // namespace
 
 bool IsScheduling(const TraceEvent& event) {
-  return event.name == "sched_switch" || IsWakeup(event);
+  return scan::Equal(event.name, "sched_switch") || IsWakeup(event);
 }
 
 std::optional<ContextSwitch> ParseContextSwitch(const TraceEvent& event) {
   std::string_view text = scan::TrimLeft(event.body);
-  if (event.name != "sched_switch" || !scan::Skip(text, "prev_comm=")) return std::nullopt;
+  if (!scan::Equal(event.name, "sched_switch") || !scan::Skip(text, "prev_comm="))
+    return std::nullopt;
   const std::optional<Task> previous = TakeTask(text, " prev_pid=", " prev_prio=");
   if (!previous || !scan::Skip(text, " prev_state=")) return std::nullopt;
   const std::string_view state = scan::TakeUntil(text, ' ');

@@ -113,6 +113,7 @@ class FxtEncoder::Record {
     return value >> 32 == 0 ? kUint32 | value << 32 : AddWide(kUint64, value);
   }
   uint64_t AddValue(double value) { return AddWide(kDouble, std::bit_cast<uint64_t>(value)); }
+  uint64_t AddValue(FxtKoid id) { return AddWide(kKoid, Koid(Raw(id))); }
   uint64_t AddValue(const FxtText& text) { return kString | AddText(text) << 32; }
 
   uint64_t AddWide(ArgumentType type, uint64_t bits) {

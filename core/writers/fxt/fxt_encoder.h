@@ -22,9 +22,12 @@ namespace tracemill {
 // no memory: it may be any bytes, and is made valid UTF-8 and cut to fit the record.
 using FxtText = std::variant<StringId, std::string_view>;
 
+// A thread or process, as an argument.
+enum class FxtKoid : int32_t {};
+
 struct FxtArgument {
   FxtText name;
-  std::variant<int64_t, uint64_t, double, StringId, std::string_view> value;
+  std::variant<int64_t, uint64_t, double, FxtKoid, StringId, std::string_view> value;
 };
 
 struct FxtThread {

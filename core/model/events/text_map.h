@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "model/events/scan.h"
+
+namespace tracemill {
+
+struct TextHash {
+  using is_transparent = void;
+
+  size_t operator()(std::string_view text) const {
+    uint64_t hash = text.size();
+    scan::Cover<uint64_t>(text.size(), [&]<typename Piece>(Piece, size_t at) {
+      hash = (hash ^ scan::Load<Piece>(text.data() + at)) * 0x9e3779b97f4a7c15;
+      hash ^= hash >> 32;
+    });
+    return absl::HashOf(hash);
+  }
+};
+
+struct TextEqual {
+  using is_transparent = void;
+
+  bool operator()(std::string_view a, std::string_view b) const { return scan::Equal(a, b); }
+};
+
+// For a look-up on every event. Abseil's own hash of text is slow in 32-bit builds.
+template <typename Value>
+using TextMap = absl::flat_hash_map<std::string, Value, TextHash, TextEqual>;
+
+}  // namespace tracemill

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "readers/hitrace/profiler/container.h"
+#include "readers/reader.h"
+
+namespace tracemill::hitrace {
+
+// Reads a hiperf recording inside an OHOSPROF file, and lines its samples up with the file's
+// events.
+class EmbeddedSamples final : private SampleSink {
+ public:
+  // The events have been read: `setup.summary` has their clock and times, if there are any.
+  EmbeddedSamples(const ReaderSetup& setup, const ClockSnapshot& clocks,
+                  const PluginData& recording);
+
+  Result<Work> Step();
+  double progress() const { return reader_ ? reader_->progress() : 0; }
+
+ private:
+  void OnSamples(std::span<const Sample> samples) override;
+  uint64_t Shift() const;
+  void Describe();
+
+  ReaderSetup setup_;
+  ClockSnapshot clocks_;
+  bool has_events_;
+  bool keeps_only_near_events_;
+  std::shared_ptr<Source> source_;
+  Summary own_summary_;
+  std::unique_ptr<Reader> reader_;
+  std::vector<Sample> shifted_;
+  uint64_t far_from_events_ = 0;
+};
+
+}  // namespace tracemill::hitrace
