@@ -104,6 +104,7 @@ class SampleReader final : public Reader {
       return;
     }
     Task& task = tasks_.TaskOf(sample_.id.pid, sample_.id.tid);
+    if (sample_.mode == CpuMode::kUser) tasks_.LeaveExec(*task.process);
     CountProgram(task.process->program);
     draft_.tid = task.tid;
     draft_.thread = tasks_.ThreadOf(task);

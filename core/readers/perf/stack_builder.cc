@@ -104,7 +104,7 @@ inline FrameId StackBuilder::FrameAt(const Zone& zone, RuntimeAddress address) {
 
 FrameId StackBuilder::FindFrame(const Zone& zone, RuntimeAddress address) {
   if (zone.mode == CpuMode::kUser) {
-    return namer_.FrameAt(zone.process->maps->Find(address), address, zone.process->pid);
+    return namer_.FrameAt(zone.process->FindMap(address), address, zone.process->pid);
   }
   const bool is_kernel = zone.mode == CpuMode::kKernel;
   return namer_.FrameAt(is_kernel ? &tasks_.FindKernelMap(address) : nullptr, address, -1);

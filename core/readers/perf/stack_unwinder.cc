@@ -45,7 +45,7 @@ std::span<const RuntimeAddress> StackUnwinder::Run(const SampleRecord& sample,
   const UnwindEnd end = Unwind(registers, sample.user_stack, *this, frames_);
   ++ends_[Raw(end)];
   if (end == UnwindEnd::kMissingBinary && !frames_.empty()) {
-    if (const Map* map = process.maps->Find(frames_.back())) {
+    if (const Map* map = process.FindMap(frames_.back())) {
       ++cut_by_[binaries_.Locate(*map, frames_.back()).file->binary];
     }
   }
@@ -78,7 +78,7 @@ AddressSpace::Place StackUnwinder::Locate(RuntimeAddress address) {
 }
 
 AddressSpace::Place StackUnwinder::Find(RuntimeAddress address) {
-  const Map* const map = process_->maps->Find(address);
+  const Map* const map = process_->FindMap(address);
   if (map == nullptr || !map->is_executable) return {};
   const CodePlace place = binaries_.Locate(*map, address);
   return {.is_mapped = true,

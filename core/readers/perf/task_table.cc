@@ -114,8 +114,13 @@ Process& TaskTable::ProcessOf(int32_t pid) {
 }
 
 void TaskTable::SetMaps(Process& process, std::shared_ptr<const MapTable> maps) {
-  if (process.maps.use_count() == 1) map_count_ -= std::min(map_count_, process.maps->size());
-  process.maps = std::move(maps);
+  Replace(process, process.maps, std::move(maps));
+}
+
+void TaskTable::Replace(Process& process, std::shared_ptr<const MapTable>& held,
+                        std::shared_ptr<const MapTable> maps) {
+  if (held.use_count() == 1) map_count_ -= std::min(map_count_, held->size());
+  held = std::move(maps);
   process.generation = ++last_generation_;
 }
 
@@ -186,6 +191,7 @@ void TaskTable::Apply(const CommRecord& record) {
   task.thread = ThreadId::kNone;
   if (record.pid == record.tid) task.process->name = task.name;
   if (record.is_exec) {
+    Replace(*task.process, task.process->maps_before_exec, task.process->maps);
     SetMaps(*task.process, no_maps_);
     task.process->program = nullptr;
   }
@@ -199,6 +205,7 @@ void TaskTable::Apply(const ForkRecord& record) {
   child.thread = ThreadId::kNone;
   if (record.pid == record.parent_pid || record.pid != record.tid) return;
   child.process->name = parent.name;
+  LeaveExec(*child.process);
   if (record.is_synthesized) return;
   child.process->program = parent.process->program;
   SetMaps(*child.process, parent.process->maps);

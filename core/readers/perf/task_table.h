@@ -21,6 +21,13 @@ struct Process {
   // keyed by generation and address does not go stale.
   uint32_t generation = 0;
   const Map* program = nullptr;  // The first map that looks like its executable.
+  // Until execve returns, the user frames under it are still those of the old program.
+  std::shared_ptr<const MapTable> maps_before_exec;
+
+  const Map* FindMap(RuntimeAddress address) const {
+    const Map* const map = maps->Find(address);
+    return map != nullptr || !maps_before_exec ? map : maps_before_exec->Find(address);
+  }
 };
 
 struct Task {
@@ -52,6 +59,12 @@ class TaskTable {
 
   Process& ProcessOf(int32_t pid);
 
+  // Call it when a process is seen to run its own code.
+  void LeaveExec(Process& process) {
+    if (process.maps_before_exec) [[unlikely]]
+      Replace(process, process.maps_before_exec, nullptr);
+  }
+
   // Null if no record has named the tid.
   Task* FindTask(int32_t tid);
 
@@ -67,6 +80,8 @@ class TaskTable {
  private:
   Task& FindOrAdd(int32_t pid, int32_t tid);
   void SetMaps(Process& process, std::shared_ptr<const MapTable> maps);
+  void Replace(Process& process, std::shared_ptr<const MapTable>& held,
+               std::shared_ptr<const MapTable> maps);
   const Map& Keep(const MapRecord& record, MappedFile::Role role);
   bool ApplyKernelFunction(const Record& record);
   void ApplyKernelMap(const MapRecord& record);
