@@ -14,14 +14,9 @@ include(cmake/layers.cmake)
 include("${CMAKE_BINARY_DIR}/setup.cmake")
 include(cmake/protos.cmake)
 
-add_compile_options(${TRACEMILL_FLAGS} -Wall -Wextra -Werror -Wno-missing-field-initializers)
-add_link_options(${TRACEMILL_FLAGS})
-if(TRACEMILL_FLAVOUR STREQUAL "release")
-  add_compile_options(-O3 -flto)
-  # The linker optimizes across our objects without -flto, which would only have Emscripten build
-  # its system libraries a second time.
-  add_link_options(-O3 -Wl,--lto-O3)
-endif()
+add_compile_options(${TRACEMILL_COMPILE_FLAGS} -Wall -Wextra -Werror
+                    -Wno-missing-field-initializers)
+add_link_options(${TRACEMILL_LINK_FLAGS})
 
 add_layer(base LIBRARIES abseil re2 protobuf zlib libdeflate zstd utfcpp)
 add_layer(containers ON base LIBRARIES xz)

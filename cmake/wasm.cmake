@@ -35,4 +35,8 @@ target_link_options(tracemill PRIVATE
 if(TRACEMILL_FLAVOUR STREQUAL "quick")
   # Below -O2 the link skips wasm-opt. The objects are optimized all the same.
   target_link_options(tracemill PRIVATE -O1 -sASSERTIONS=0 --profiling-funcs)
+else()
+  # The linker optimizes across our objects without -flto, which would only have Emscripten build
+  # its system libraries a second time.
+  target_link_options(tracemill PRIVATE -O3 -Wl,--lto-O3)
 endif()

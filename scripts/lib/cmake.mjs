@@ -34,7 +34,7 @@ export async function configure(flavour, toolchain) {
   const key = keyOf(args, toolchain.key);
   const fresh = !existsSync(stamp) || readFileSync(stamp, "utf8") !== key;
   if (fresh) rmSync(folder, { recursive: true, force: true });
-  writeIfChanged(join(folder, "setup.cmake"), await setUpForCMake(platform, toolchain));
+  writeIfChanged(join(folder, "setup.cmake"), await setUpForCMake(flavour, platform, toolchain));
   if (fresh) {
     say(`Configuring the ${flavour} build`);
     capture(join(toolchain.bin, "cmake"), args, { env: toolchain.env });
@@ -65,18 +65,21 @@ export function ninja(folder, targets, toolchain) {
 
 /**
  * Builds the libraries and headers, and returns the text that tells CMakeLists.txt of them.
+ * @param {Flavour} flavour
  * @param {import("../setup/platforms.mjs").Platform} platform
  * @param {Toolchain} toolchain
  */
-async function setUpForCMake(platform, toolchain) {
+async function setUpForCMake(flavour, platform, toolchain) {
   const libraries = await setUpLibraries(platform, toolchain);
+  const flags = [...platform.flags, ...(flavour === "release" ? ["-O3", "-flto"] : [])];
   const list = (/** @type {string[]} */ ...items) => items.map((item) => `[[${item}]]`).join(" ");
   const header = (/** @type {"core" | "tests"} */ name, /** @type {string[]} */ ...used) => {
     const includes = used.flatMap((library) => libraries[library]?.includes ?? []);
-    return setUpPrecompiledHeader(name, platform, includes, toolchain);
+    return setUpPrecompiledHeader(name, { ...platform, flags }, includes, toolchain);
   };
   const lines = [
-    `set(TRACEMILL_FLAGS ${list(...platform.flags)})`,
+    `set(TRACEMILL_COMPILE_FLAGS ${list(...flags)})`,
+    `set(TRACEMILL_LINK_FLAGS ${list(...platform.flags)})`,
     `set(TRACEMILL_PROTOC ${list(toolchain.protoc)})`,
     `set(TRACEMILL_CORE_PCH ${list(await header("core", "abseil"))})`,
   ];
