@@ -23,6 +23,7 @@ export async function runToEnd(
   // With nothing to remove, a signal keeps its own effect, which also ends a blocked write.
   if (destination.isStaged) beforeEndingSignal(cleanUp);
   try {
+    destination.begin();
     for (const list of job.lists ?? [])
       destination.protect(identityOf(statSync(list, { bigint: true })));
     const write = (chunk: Uint8Array) => {

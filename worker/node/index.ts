@@ -35,6 +35,7 @@ export async function convert(
   }
   const destination = writesParts(job.options) ? openFolder(output) : openFile(output);
   try {
+    destination.begin();
     const report = await runInNode(engine, { ...job, output: destination });
     await destination.commit();
     return report;

@@ -28,6 +28,8 @@ const STANDARD_OUTPUT = 1;
 export interface Destination extends HostOutput {
   /** Whether something of its own lies on the disk until it is committed or discarded. */
   readonly isStaged: boolean;
+  /** Creates that, before the work. Until then, the caller can prepare for its removal. */
+  begin(): void;
   /** Names a file that the job reads, and throws if that would be replaced. */
   protect(identity: string): void;
   commit(): Promise<void>;
@@ -72,6 +74,7 @@ function direct(name: string, fd: number): Destination {
   const own = identityOf(fstatSync(fd, { bigint: true }));
   return {
     isStaged: false,
+    begin() {},
     write: (chunk) => attempt(`write ${name}`, () => writeFully(fd, chunk)),
     protect: (input) => refuseIfSame(`on ${name}`, own, input),
     async commit() {},
@@ -86,19 +89,21 @@ function stagedFile(path: string, oldMode: number | undefined): Destination {
   const own = identityAt(path);
   const place = placeOf(path);
   const staged = temporaryPath(dirname(place));
-  const file = new FileWriter(staged, oldMode);
+  let file: FileWriter | undefined;
+  const opened = () => (file ??= new FileWriter(staged, oldMode));
   return {
     isStaged: true,
-    write: (chunk) => attempt(doing, () => file.write(chunk)),
-    drain: () => attemptLater(doing, () => file.drain()),
+    begin: () => attempt(doing, opened),
+    write: (chunk) => attempt(doing, () => opened().write(chunk)),
+    drain: () => attemptLater(doing, () => opened().drain()),
     protect: (input) => refuseIfSame(path, own, input),
     commit: () =>
       attemptLater(doing, async () => {
-        await file.close();
+        await opened().close();
         renameSync(staged, place);
       }),
     discard() {
-      file.abandon();
+      file?.abandon();
       rmSync(staged, { force: true });
     },
   };
@@ -119,7 +124,6 @@ export function openFolder(path: string, placePart = underItsName): Destination 
   }
   const place = attempt(doing, () => placeOf(path));
   const staged = temporaryPath(old ? place : dirname(place));
-  attempt(doing, () => mkdirSync(staged));
   const inputs = new Set<string | undefined>();
   const names: string[] = [];
   const closing: Promise<void>[] = [];
@@ -130,6 +134,7 @@ export function openFolder(path: string, placePart = underItsName): Destination 
   };
   return {
     isStaged: true,
+    begin: () => attempt(doing, () => mkdirSync(staged)),
     beginPart: (name) =>
       attempt(`write ${join(path, name)}`, () => {
         if (name !== basename(name)) throw new Error(`the part name ${name} is not plain`);
