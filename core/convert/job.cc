@@ -53,6 +53,7 @@ Result<std::unique_ptr<Job>> Job::Create(Session& session, std::span<const uint3
     Recording* recording = session.FindRecording(id);
     TM_CHECK(recording != nullptr);
     job->inputs_.push_back(recording);
+    job->context_.mixes_formats |= recording->format != job->inputs_.front()->format;
     job->whole_inputs_.bytes_total += recording->file.source->size();
   }
   job->writer_ = TM_TRY(found->create({job->context_, session.symbols(), output}));

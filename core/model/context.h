@@ -16,6 +16,7 @@ struct Context {
   Options options;
   Model model;
   Diagnostics diagnostics;
+  bool mixes_formats = false;     // Among its inputs, so samples may come to lie beside marks.
   std::deque<Summary> summaries;  // One for each input so far; the last is the one being read.
 };
 
