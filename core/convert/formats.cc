@@ -7,11 +7,14 @@
 #include "readers/art/art_reader.h"
 #include "readers/hitrace/hitrace_formats.h"
 #include "readers/perf/perf_reader.h"
+#include "readers/pprof/pprof_reader.h"
 #include "readers/simpleperf_report/report_reader.h"
 #include "views/top_writer.h"
 #include "views/view_writer.h"
+#include "writers/dump/dump_writer.h"
 #include "writers/folded/folded_writer.h"
 #include "writers/fxt/fxt_writer.h"
+#include "writers/gecko/gecko_writer.h"
 #include "writers/pprof/pprof_writer.h"
 #include "writers/symbol_store/symbol_store_writer.h"
 #include "writers/systrace/systrace_writer.h"
@@ -36,6 +39,7 @@ constexpr std::initializer_list<const InputFormat*> kInputFormats = {
     &kFtraceTextFormat,
 
     // pprof
+    &kPprofFormat,
 };
 
 constexpr OutputFormat kOutputFormats[] = {
@@ -45,6 +49,9 @@ constexpr OutputFormat kOutputFormats[] = {
     {"fxt", "FXT", OutputUse::kFile, kTimedStreams, CreateFxtWriter, ".fxt", "Perfetto"},
     {"folded", "Folded stacks", OutputUse::kFile, kStackStreams, CreateFoldedWriter, ".folded",
      "flamegraph.pl, inferno and speedscope"},
+    {"gecko", "Firefox Profiler", OutputUse::kFile, kSampleStream, CreateGeckoWriter,
+     ".gecko.json .json", "the Firefox Profiler"},
+    {"dump", "Dump", OutputUse::kText, kProfileStream, CreateDumpWriter},
 
     // systrace
     {"systrace", "Systrace", OutputUse::kFile, kTimedStreams, CreateSystraceWriter, ".systrace",

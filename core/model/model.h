@@ -83,6 +83,8 @@ struct Frame {
   absl::InlinedVector<Line, 1> lines;
   // Keeps a frame of which nothing is known, at address 0, apart from FrameId::kNone.
   bool exists = true;
+  // What its binary calls the address, if that is known. It follows from the others.
+  ElfAddress file_address{};
 
   auto Key() const { return std::tie(mapping, address, lines, exists); }
 };

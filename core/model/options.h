@@ -50,6 +50,8 @@ struct Options {
   bool compress = false;
   bool old_layout = false;
   bool wakeup_as_waking = false;
+  Number remove_gaps;
+  bool percpu_samples = false;
   std::string measure;  // Empty for the profile's default.
   Number rows;
 };

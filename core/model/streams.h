@@ -64,6 +64,7 @@ class SliceSink {
   virtual void OnSlices(const SliceInfo& info, std::span<const SliceEvent> events) = 0;
 };
 
+class Sink;        // base/sink.h
 class EventSink;   // model/events/event_stream.h
 class BranchSink;  // model/branches/branch_stream.h
 struct Profile;    // model/profile.h
@@ -75,6 +76,7 @@ struct Streams {
   EventSink* events = nullptr;
   BranchSink* branches = nullptr;
   Profile* profile = nullptr;
+  Sink* listing = nullptr;  // For the file itself as text, from a reader that can print it.
 };
 
 // A set of streams: those that an input holds, or that an output can be made from.

@@ -31,6 +31,7 @@ struct Summary {
 
   std::string system;  // "Android", "OpenHarmony" or "Linux": it decides how files are fetched.
   std::string device;
+  std::string product_props;  // Android's own name for it: "maker:model:name".
   std::string architecture;
   std::string command;
   std::string app_version;

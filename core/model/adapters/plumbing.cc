@@ -11,6 +11,7 @@
 #include "model/adapters/slices_to_profile.h"
 #include "model/events/event_stage.h"
 #include "model/events/marks_to_slices.h"
+#include "model/filters/idle_options.h"
 #include "model/filters/sample_filter.h"
 #include "model/filters/selection.h"
 #include "model/filters/slice_filters.h"
@@ -62,6 +63,7 @@ class Pipes final : public Plumbing {
         timeline_rewriter_(context.model, rules, StackRewriter::Use::kTimeline) {
     inlets_.branches = writer.branches;
     inlets_.profile = writer.profile;
+    inlets_.listing = writer.listing;
     if (writer.slices != nullptr) input_lanes_.emplace(context.model, *writer.slices);
     ConnectSamples();
     ConnectSlices();
@@ -71,11 +73,14 @@ class Pipes final : public Plumbing {
   Streams inlets() override { return inlets_; }
 
   Result<Work> Drain() override {
-    if (!context_.summaries.empty()) TM_TRY(selection_.CheckClock(context_.summaries.back()));
     if (event_stage_ && event_stage_->Drain() == Work::kMore) return Work::kMore;
     if (late_parents_ && late_parents_->Drain() == Work::kMore) return Work::kMore;
     if (samples_to_slices_) samples_to_slices_->Flush();
     if (input_lanes_) input_lanes_->EndInput();
+    if (!context_.summaries.empty()) {
+      TM_TRY(selection_.CheckClock(context_.summaries.back()));
+      WarnOfIdleOptions(context_, writer_);
+    }
     return Work::kDone;
   }
 
@@ -149,7 +154,8 @@ class Pipes final : public Plumbing {
   }
 
   bool HasDelivered() const {
-    return writer_.branches != nullptr || (own_samples_ && own_samples_->has_samples()) ||
+    return writer_.branches != nullptr || writer_.listing != nullptr ||
+           (own_samples_ && own_samples_->has_samples()) ||
            (writer_.events != nullptr && event_stage_->events_kept() > 0) ||
            (input_lanes_ && input_lanes_->has_slices()) ||
            (writer_.profile != nullptr && HasWeight(*writer_.profile));

@@ -63,7 +63,8 @@ void Describe(const Recording& recording, Summary& summary) {
        {"simpleperf recording", "Android"},
        {"hiperf recording", "OpenHarmony"}}};
   std::tie(summary.format, summary.system) = kFormatAndSystem[Raw(recording.recorder())];
-  summary.device = absl::StrReplaceAll(recording.Meta("product_props"), {{":", " "}});
+  summary.product_props = recording.Meta("product_props");
+  summary.device = absl::StrReplaceAll(summary.product_props, {{":", " "}});
   if (summary.device.empty()) summary.device = recording.ReadFeatureString(Feature::kHostName);
   summary.architecture = recording.architecture();
   summary.command = absl::StrJoin(recording.command(), " ");

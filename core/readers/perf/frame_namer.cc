@@ -53,7 +53,8 @@ FrameNamer::NamedFrame FrameNamer::Name(const Map& map, RuntimeAddress address) 
   return {
       .frame = {.mapping = binaries_.MappingOf(map),
                 .address = address,
-                .lines = has_java_name ? JavaLines(file.binary, name) : NativeLines(place, name)},
+                .lines = has_java_name ? JavaLines(file.binary, name) : NativeLines(place, name),
+                .file_address = place.address.value_or(ElfAddress{})},
       .traits = {
           .binary = file.binary,
           .role = role,

@@ -1,0 +1,81 @@
+#include "writers/gecko/gecko_stacks.h"
+
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+
+namespace tracemill::gecko {
+namespace {
+
+constexpr std::string_view kKernel = "[kernel.kallsyms]";
+
+Category CategoryOf(std::string_view symbol, std::string_view file) {
+  if (file == kKernel || file.ends_with(".ko")) {
+    return symbol == "__schedule" ? Category::kOffCpu : Category::kKernel;
+  }
+  if (file == "[JIT app cache]") return Category::kJit;
+  const std::string_view extension = file.substr(std::min(file.rfind('.'), file.size()));
+  if (extension == ".so") return Category::kNative;
+  if (extension == ".vdex" || extension == ".apk" || extension == ".jar") return Category::kDex;
+  return extension == ".oat" || extension == ".odex" ? Category::kOat : Category::kUser;
+}
+
+uint64_t AddressInFile(const Frame& frame, const Mapping& mapping, std::string_view file) {
+  if (frame.file_address != ElfAddress{}) return Raw(frame.file_address);
+  if (file == kKernel) return Raw(frame.address);
+  return Raw(mapping.offset) + (frame.address - mapping.start);
+}
+
+}  // namespace
+
+StackId Stacks::RootOf(uint32_t track) {
+  const StackId root = table_.Root(ThreadId{track});
+  facts_.GrowTo(table_.size());
+  return root;
+}
+
+StackId Stacks::Push(StackId parent, FrameId location, std::vector<StackId>& added) {
+  const StackId stack = table_.Child(parent, location);
+  if (Raw(stack) == facts_.size()) [[unlikely]] {
+    facts_.Append({.index = static_cast<uint32_t>(added.size()),
+                   .is_complete = IsComplete(parent) || locations_[Raw(location)].starts_thread});
+    added.push_back(stack);
+  }
+  return stack;
+}
+
+StackId Stacks::PushAll(StackId parent, StackId model_stack, std::vector<StackId>& added) {
+  by_frame_.resize(model_.frames.size());
+  model_.stacks.Unfold(model_stack, unfolded_);
+  for (size_t index = unfolded_.size(); index-- > 0;) {
+    FrameId& location = by_frame_[Raw(unfolded_[index])];
+    if (location == FrameId::kNone) location = LocationOf(unfolded_[index]);
+    parent = Push(parent, location, added);
+  }
+  return parent;
+}
+
+FrameId Stacks::LocationOf(std::string_view symbol, std::string_view file) {
+  const StringId text = model_.strings.Intern(absl::StrCat(symbol, " (in ", file, ")"));
+  const auto [entry, is_new] = by_text_.try_emplace(text, static_cast<FrameId>(locations_.size()));
+  if (is_new) {
+    locations_.push_back({.text = text,
+                          .category = CategoryOf(symbol, file),
+                          .starts_thread = symbol == "__libc_init" || symbol == "__start_thread"});
+  }
+  return entry->second;
+}
+
+FrameId Stacks::LocationOf(FrameId id) {
+  const Frame& frame = model_.frames[id];
+  const Mapping& mapping = model_.mappings[frame.mapping];
+  const Function& function = model_.functions[model_.FunctionOf(id)];
+  const BinaryId binary = function.binary != BinaryId::kNone ? function.binary : mapping.binary;
+  std::string_view file = model_.strings[model_.binaries[binary].path];
+  if (file.empty()) file = "unknown";
+  if (!frame.lines.empty()) return LocationOf(model_.strings[function.name], file);
+  return LocationOf(
+      absl::StrCat(BaseName(file), "[+", absl::Hex(AddressInFile(frame, mapping, file)), "]"),
+      file);
+}
+
+}  // namespace tracemill::gecko

@@ -1,0 +1,201 @@
+#include "writers/gecko/gecko_writer.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "writers/gecko/gecko_json.h"
+#include "writers/gecko/gecko_stacks.h"
+
+namespace tracemill {
+namespace gecko {
+namespace {
+
+constexpr size_t kBlockSize = 4096;
+constexpr size_t kSamplesPerStep = 1 << 18;
+constexpr uint64_t kAndroidGapLength = 3;
+
+constexpr Problem kGapsRemoved{
+    .id = "gecko.gaps-removed",
+    .severity = Severity::kNote,
+    .text = "samples with broken stacks were left out, so that the stack chart has no small gaps",
+    .remedy = "Give --remove-gaps 0 to keep them."};
+
+struct Row {
+  Nanoseconds time;
+  StackId stack;
+};
+
+// What the profiler shows as a thread.
+struct Track {
+  int64_t pid = 0;
+  int64_t tid = 0;
+  StringId name{};  // The last that it had.
+  StackId root{};
+  std::vector<StackId> stacks;
+  std::vector<FileOffset> blocks;  // Of kBlockSize rows each, in scratch storage.
+  std::vector<Row> rows;           // The rest.
+  Nanoseconds last_time{};
+  bool is_sorted = true;
+};
+
+class GeckoWriter final : public Writer, private SampleSink {
+ public:
+  explicit GeckoWriter(const WriterSetup& setup)
+      : context_(setup.context),
+        model_(context_.model),
+        spilled_(context_.scratch.Create()),
+        stacks_(model_),
+        json_(setup.output, model_, stacks_) {}
+
+  Streams streams() override { return {.samples = this}; }
+
+  Result<Work> Finish() override {
+    if (next_track_ == 0 && next_block_ == 0) TM_TRY(Start());
+    for (size_t written = 0; next_track_ < tracks_.size();) {
+      if (written > kSamplesPerStep) return Work::kMore;
+      written += WriteSome(tracks_[next_track_]);
+    }
+    if (removed_ > 0) context_.diagnostics.Add(kGapsRemoved, {.count = removed_});
+    if (!has_written_)
+      return Empty("every sample has a broken stack", std::string(kGapsRemoved.remedy));
+    json_.End();
+    return Work::kDone;
+  }
+
+ private:
+  void OnSamples(std::span<const Sample> samples) override {
+    for (const Sample& sample : samples) {
+      if (model_.events[sample.event].is_counter) continue;
+      if (!context_.options.percpu_samples) {
+        AddToThread(sample);
+      } else if (!sample.is_off_cpu) {
+        AddToCpu(sample);
+      }
+    }
+  }
+
+  void AddToThread(const Sample& sample) {
+    const Thread& thread = model_.threads[model_.stacks.thread(sample.stack)];
+    Track& track = TrackOf(thread.pid, thread.tid);
+    track.name = thread.name;
+    known_.GrowTo(model_.stacks.size());
+    StackId& stack = known_[Raw(sample.stack)];
+    if (stack == StackId::kNone) stack = stacks_.PushAll(track.root, sample.stack, track.stacks);
+    Add(track, {sample.time, stack});
+  }
+
+  void AddToCpu(const Sample& sample) {
+    const uint32_t cpu = sample.cpu == Sample::kNoCpu ? 0 : sample.cpu;
+    Track& track = TrackOf(cpu, cpu);
+    if (track.name == StringId::kEmpty)
+      track.name = model_.strings.Intern(absl::StrCat("Cpu ", cpu));
+    const ThreadId id = model_.stacks.thread(sample.stack);
+    FrameId& location = thread_locations_[id];
+    if (location == FrameId::kNone) {
+      const Thread& thread = model_.threads[id];
+      location = stacks_.LocationOf(
+          absl::StrCat(model_.strings[thread.name], " tid ", thread.tid),
+          absl::StrCat(model_.strings[thread.process_name], " pid ", thread.pid));
+    }
+    const StackId base = stacks_.Push(track.root, location, track.stacks);
+    Add(track, {sample.time, stacks_.PushAll(base, sample.stack, track.stacks)});
+  }
+
+  Track& TrackOf(int64_t pid, int64_t tid) {
+    const auto [entry, is_new] = indexes_.try_emplace({pid, tid}, tracks_.size());
+    if (is_new) tracks_.push_back({.pid = pid, .tid = tid, .root = stacks_.RootOf(entry->second)});
+    return tracks_[entry->second];
+  }
+
+  void Add(Track& track, const Row& row) {
+    track.is_sorted &= std::exchange(track.last_time, row.time) <= row.time;
+    track.rows.push_back(row);
+    if (track.rows.size() < kBlockSize) return;
+    track.blocks.push_back(FileOffset{spilled_->size()});
+    spilled_->Write(std::as_bytes(std::span(track.rows)));
+    track.rows.clear();
+  }
+
+  Status Start() {
+    if (tracks_.empty()) return Empty("there are no samples", "Convert to pprof or fxt.");
+    // Only Android's threads all start in the two functions that mark a whole stack.
+    const Summary& input = context_.summaries.front();
+    max_gap_ =
+        context_.options.remove_gaps.value_or(input.system == "Android" ? kAndroidGapLength : 0);
+    json_.Begin(input);
+    return Ok();
+  }
+
+  // Writes a block, or the whole of a track that must be sorted. Returns the number of rows.
+  size_t WriteSome(Track& track) {
+    std::vector<Row> rows;
+    while (next_block_ < track.blocks.size() && (rows.empty() || !track.is_sorted)) {
+      rows.resize(rows.size() + kBlockSize);
+      spilled_->ReadAt(track.blocks[next_block_++],
+                       std::as_writable_bytes(std::span(rows).last(kBlockSize)));
+    }
+    const bool is_last = next_block_ == track.blocks.size();
+    if (is_last) rows.insert(rows.end(), track.rows.begin(), track.rows.end());
+    if (!track.is_sorted) std::ranges::stable_sort(rows, {}, &Row::time);
+    for (const Row& row : rows) Consider(track, row);
+    if (is_last) {
+      CloseGap();
+      if (std::exchange(is_in_thread_, false)) json_.EndThread(track.stacks);
+      track = {};
+      ++next_track_;
+      next_block_ = 0;
+    }
+    return rows.size();
+  }
+
+  // A run of broken stacks waits until it is too long to be left out.
+  void Consider(const Track& track, const Row& row) {
+    if (stacks_.IsComplete(row.stack)) {
+      CloseGap();
+    } else if (++gap_length_ <= max_gap_) {
+      gap_.push_back(row);
+      return;
+    }
+    if (!std::exchange(is_in_thread_, true)) {
+      json_.BeginThread(track.pid, track.tid, model_.strings[track.name]);
+      has_written_ = true;
+    }
+    for (const Row& held : gap_) json_.AddSample(held.stack, held.time);
+    gap_.clear();
+    json_.AddSample(row.stack, row.time);
+  }
+
+  void CloseGap() {
+    removed_ += gap_.size();
+    gap_.clear();
+    gap_length_ = 0;
+  }
+
+  Context& context_;
+  Model& model_;
+  std::shared_ptr<ScratchFile> spilled_;
+  Stacks stacks_;
+  Json json_;
+  std::vector<Track> tracks_;
+  absl::flat_hash_map<std::pair<int64_t, int64_t>, uint32_t> indexes_;
+  PagedVector<StackId> known_;  // By the model's stack.
+  absl::flat_hash_map<ThreadId, FrameId> thread_locations_;
+
+  size_t next_track_ = 0;
+  size_t next_block_ = 0;
+  bool is_in_thread_ = false;
+  bool has_written_ = false;
+  uint64_t max_gap_ = 0;
+  uint64_t gap_length_ = 0;
+  std::vector<Row> gap_;
+  uint64_t removed_ = 0;
+};
+
+}  // namespace
+}  // namespace gecko
+
+Result<std::unique_ptr<Writer>> CreateGeckoWriter(const WriterSetup& setup) {
+  return std::make_unique<gecko::GeckoWriter>(setup);
+}
+
+}  // namespace tracemill
