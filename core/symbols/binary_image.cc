@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/branches/branch_stream.h"
 #include "symbols/elf/elf_object.h"
 #include "symbols/problems.h"
 
@@ -13,8 +14,6 @@ BinaryImage::BinaryImage(std::vector<std::shared_ptr<ElfObject>> objects, Diagno
   std::ranges::stable_partition(objects_, &ElfObject::has_code);
   ReportDamage();
 }
-
-BinaryImage::~BinaryImage() = default;
 
 void BinaryImage::ReportDamage() {
   for (size_t i = 0; i < objects_.size(); ++i) {
@@ -49,14 +48,15 @@ std::optional<ElfAddress> BinaryImage::AddressAt(FileOffset offset) const {
   return std::nullopt;
 }
 
-std::optional<FileOffset> BinaryImage::OffsetOf(ElfAddress address) const {
-  if (is_relocatable()) return FileOffset{Raw(address)};
-  if (!has_file_offsets()) return std::nullopt;
+std::vector<CodeSegment> BinaryImage::CodeSegments() const {
+  if (is_relocatable()) return {{.size = layout().module_code_size()}};
+  std::vector<CodeSegment> code;
   for (const ElfSegment& segment : layout().segments()) {
-    const uint64_t distance = address - segment.address;
-    if (segment.is_code && distance < segment.file_size) return segment.offset + distance;
+    if (segment.is_code && has_file_offsets()) {
+      code.push_back({segment.address, segment.offset, segment.file_size});
+    }
   }
-  return std::nullopt;
+  return code;
 }
 
 std::optional<ElfAddress> BinaryImage::AddressInMapping(FileOffset mapping_offset, uint64_t length,
@@ -145,7 +145,9 @@ std::optional<UnwindRule> BinaryImage::KnownRuleAt(ElfAddress address) {
   const bool is_stub =
       symbol->name.ends_with("@plt") &&
       (convention->has_link_register || Raw(address) - symbol->start <= kX86StubJumpEnd);
-  if (!is_stub && Raw(address) != symbol->start) return std::nullopt;
+  // The cold part of a function is entered by a jump, with its frame in place.
+  const bool is_entry = Raw(address) == symbol->start && !symbol->name.contains(".cold");
+  if (!is_stub && !is_entry) return std::nullopt;
   return RuleOnEntry(*convention);
 }
 
@@ -159,10 +161,9 @@ std::optional<UnwindRule> BinaryImage::FindRuleAt(ElfAddress address) {
 const UnwindRule* BinaryImage::UnwindRuleAt(ElfAddress address) {
   const auto [entry, is_new] = rule_at_.try_emplace(address);
   if (is_new) [[unlikely]] {
-    if (auto rule = FindRuleAt(address))
-      entry->second = std::make_unique<UnwindRule>(std::move(*rule));
+    if (auto rule = FindRuleAt(address)) entry->second = &*rules_.insert(std::move(*rule)).first;
   }
-  return entry->second.get();
+  return entry->second;
 }
 
 }  // namespace tracemill

@@ -6,17 +6,19 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/node_hash_set.h"
 #include "base/diagnostics.h"
 #include "base/types.h"
 #include "symbols/machine.h"
 #include "symbols/source_line.h"
 #include "symbols/symbol_table.h"
+#include "symbols/unwind/rule.h"
 
 namespace tracemill {
 
 class ElfFile;
 class ElfObject;
-struct UnwindRule;
+struct CodeSegment;
 
 // Instructions from some address to the end of their segment or section, or less.
 struct Code {
@@ -32,7 +34,6 @@ struct Code {
 class BinaryImage {
  public:
   BinaryImage(std::vector<std::shared_ptr<ElfObject>> objects, Diagnostics& diagnostics);
-  ~BinaryImage();
 
   Machine machine() const;
   bool is_relocatable() const;  // A kernel module: it has no segments.
@@ -43,14 +44,13 @@ class BinaryImage {
   bool has_unwind_tables() const;
   bool has_code() const;
 
-  // Whether AddressAt and OffsetOf can answer. A debug file alone may have lost its file offsets:
-  // then use what the recording stores, or else AddressInMapping.
+  // Whether AddressAt and CodeSegments can answer. A debug file alone may have lost its file
+  // offsets: then use what the recording stores, or else AddressInMapping.
   bool has_file_offsets() const;
 
   // By the loadable segment that holds it. In a module, offsets count from .text, as addresses do.
   std::optional<ElfAddress> AddressAt(FileOffset offset) const;
-  // The same the other way, in executable segments only.
-  std::optional<FileOffset> OffsetOf(ElfAddress address) const;
+  std::vector<CodeSegment> CodeSegments() const;
 
   // The address of the byte at `distance` into an executable mapping of `length` bytes, which maps
   // the file from `mapping_offset`. It is AddressAt where that can answer. For a debug file alone
@@ -90,7 +90,8 @@ class BinaryImage {
   std::vector<std::shared_ptr<ElfObject>> objects_;  // Those with code first.
   std::vector<size_t> damage_reported_;              // For each object.
   Diagnostics& diagnostics_;
-  absl::flat_hash_map<ElfAddress, std::unique_ptr<UnwindRule>> rule_at_;
+  absl::flat_hash_map<ElfAddress, const UnwindRule*> rule_at_;
+  absl::node_hash_set<UnwindRule> rules_;  // They are few, and so stay in the CPU's cache.
 };
 
 }  // namespace tracemill

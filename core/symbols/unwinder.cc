@@ -4,13 +4,13 @@
 #include <optional>
 
 #include "base/byte_reader.h"
-#include "symbols/binary_image.h"
 #include "symbols/unwind/expression.h"
 #include "symbols/unwind/frame_state.h"
 
 namespace tracemill {
 namespace {
 
+using Kind = AddressSpace::Kind;
 using Place = AddressSpace::Place;
 
 constexpr uint8_t kThumbFramePointer = 7;
@@ -51,11 +51,11 @@ class Walk {
 
   // Moves to the caller, or says why it cannot.
   std::optional<UnwindEnd> Step() {
-    if (!place_.is_mapped) return UnwindEnd::kBadFrame;
-    if (place_.image == nullptr && !place_.is_generated) return UnwindEnd::kMissingBinary;
-    const bool has_tables = place_.image != nullptr && place_.image->machine() == machine();
-    const UnwindRule* rule = has_tables ? place_.image->UnwindRuleAt(place_.address) : nullptr;
-    if (rule == nullptr) return FollowFramePointer();
+    const UnwindRule* const rule = place_.rule;
+    if (rule == nullptr) [[unlikely]] {
+      if (place_.kind == Kind::kKnown) return FollowFramePointer();
+      return place_.kind == Kind::kMissing ? UnwindEnd::kMissingBinary : UnwindEnd::kBadFrame;
+    }
     if (rule->return_address.kind == Formula::Kind::kUndefined) return UnwindEnd::kComplete;
     frame_.has_left_stack = false;
     if (const std::optional<uint64_t> cfa = Evaluate(rule->cfa, std::nullopt))
@@ -66,13 +66,14 @@ class Walk {
  private:
   Machine machine() const { return frame_.registers.machine; }
 
-  std::optional<uint64_t> Evaluate(const Formula& formula, std::optional<uint64_t> cfa) {
+  [[gnu::always_inline]] std::optional<uint64_t> Evaluate(const Formula& formula,
+                                                          std::optional<uint64_t> cfa) {
     std::optional<uint64_t> value;
     if (formula.kind == Formula::Kind::kSum) [[likely]] {
       value = formula.base == Formula::kCfa ? cfa : frame_.Get(formula.base);
       if (value) value = frame_.Wrap(*value + static_cast<uint64_t>(int64_t{formula.offset}));
     } else if (formula.kind == Formula::Kind::kExpression) {
-      value = EvaluateExpression(formula.expression, cfa, frame_);
+      value = EvaluateExpression(AsBytes(formula.expression), cfa, frame_);
     }
     return value && formula.is_address ? frame_.Load(*value) : value;
   }
@@ -87,24 +88,26 @@ class Walk {
     if (!has_risen && !rule.is_signal_frame) return UnwindEnd::kBadFrame;
     if (!Enter(*pc, rule.is_signal_frame)) return UnwindEnd::kBadFrame;
 
-    std::array<uint64_t, Registers::kCount> values;
-    uint32_t known = 0;
-    for (const auto& [target, formula] : rule.restores) {
-      std::optional<uint64_t> value = Evaluate(formula, cfa);
-      // GCC's x86 epilogues pop registers and do not say so: the slot is then below the stack.
-      if (!value && formula.is_address && formula.base == Formula::kCfa &&
-          formula.kind == Formula::Kind::kSum && cfa + formula.offset < frame_.stack_start) {
-        value = frame_.Get(target);
-      }
-      values[target] = value.value_or(0);
-      known |= value ? 1U << target : 0;
+    if (rule.computed.empty()) [[likely]] {
+      Leave(*pc, cfa);
+    } else {
+      LeaveComputing(rule, *pc, cfa);
     }
-    Leave(*pc, cfa);
-    for (const auto& [target, formula] : rule.restores) {
-      frame_.Set(target,
-                 ((known >> target) & 1) != 0 ? std::optional(values[target]) : std::nullopt);
+    for (const auto& [target, offset] : rule.saved) {
+      const uint64_t slot = cfa + static_cast<uint64_t>(int64_t{offset});
+      // GCC's x86 epilogues pop registers and do not say so. The slot is then below the stack.
+      if (slot >= frame_.stack_start) frame_.Set(target, frame_.Load(slot));
     }
     return std::nullopt;
+  }
+
+  // Each formula needs the registers as they were.
+  void LeaveComputing(const UnwindRule& rule, uint64_t pc, uint64_t cfa) {
+    absl::InlinedVector<std::pair<uint8_t, std::optional<uint64_t>>, Registers::kCount> values;
+    for (const auto& [target, formula] : rule.computed)
+      values.emplace_back(target, Evaluate(formula, cfa));
+    Leave(pc, cfa);
+    for (const auto& [target, value] : values) frame_.Set(target, value);
   }
 
   std::optional<UnwindEnd> FollowFramePointer() {
@@ -133,7 +136,7 @@ class Walk {
   }
 
   // Makes the code that `pc` returns to the current place, if it is mapped.
-  bool Enter(uint64_t pc, bool is_interrupted) {
+  [[gnu::always_inline]] bool Enter(uint64_t pc, bool is_interrupted) {
     if (machine() == Machine::kArm) pc &= ~uint64_t{1};
     if (!is_interrupted) --pc;
     if (machine() != Machine::kArm64) return EnterAt(pc, is_interrupted);
@@ -145,9 +148,9 @@ class Walk {
     return false;
   }
 
-  bool EnterAt(uint64_t address, bool is_interrupted) {
+  [[gnu::always_inline]] bool EnterAt(uint64_t address, bool is_interrupted) {
     const Place place = space_.Locate(RuntimeAddress{address});
-    if (!place.is_mapped) return false;
+    if (place.kind == Kind::kUnmapped) return false;
     place_ = place;
     address_ = RuntimeAddress{address};
     is_interrupted_ = is_interrupted;

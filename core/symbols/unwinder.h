@@ -9,7 +9,7 @@
 
 namespace tracemill {
 
-class BinaryImage;
+struct UnwindRule;
 
 inline constexpr size_t kMaxUnwoundFrames = 512;
 
@@ -30,15 +30,19 @@ struct Registers {
 // The maps of the sampled process.
 class AddressSpace {
  public:
+  enum class Kind : uint8_t {
+    kUnmapped,
+    kMissing,  // In a binary that was not given.
+    kKnown,    // In one that was, or in JIT code, which no file could describe.
+  };
   struct Place {
-    bool is_mapped = false;
-    BinaryImage* image = nullptr;  // Null if the binary is missing.
-    ElfAddress address{};
-    bool is_generated = false;  // JIT code, which no file could describe: try frame pointers.
+    Kind kind = Kind::kUnmapped;
+    const UnwindRule* rule =
+        nullptr;  // BinaryImage::UnwindRuleAt. With none, frame pointers are tried.
   };
 
   virtual ~AddressSpace() = default;
-  virtual Place Locate(RuntimeAddress address) = 0;
+  virtual Place Locate(RuntimeAddress address) = 0;  // For each frame, so cache it.
 };
 
 enum class UnwindEnd : uint8_t {

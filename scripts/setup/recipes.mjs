@@ -144,16 +144,8 @@ export const RECIPES = {
     includes: ["decoder/include"],
     ownIncludes: ["decoder/source"],
   },
-  libdwarf: {
-    source: "libdwarf",
-    files: ["src/lib/libdwarf/.*\\.c"],
-    includes: ["src/lib/libdwarf"],
-    ownHeaders: { "config.h": '#define PACKAGE_VERSION "0.11.1"\n' },
-    defines: ["STDINT_H", "UNISTD_H", "FCNTL_H", "ZLIB", "ZLIB_H", "ZSTD", "ZSTD_H"].map(
-      (name) => `HAVE_${name}`,
-    ),
-    needs: ["zlib", "zstd"],
-  },
+  // Only <dwarf.h>, which names the standard's constants.
+  libdwarf: { source: "libdwarf", files: [], includes: ["src/lib/libdwarf"] },
   // LLVM's demangler is all in headers, which come with Emscripten's libc++abi.
   llvm_demangle: {
     source: "emscripten",

@@ -55,7 +55,7 @@ void AskForNamesAndCode(BinaryImage& image, ElfAddress address) {
     Use(Demangle(symbol->name));
     image.SymbolAddress(symbol->name);
   }
-  const FileOffset offset = image.OffsetOf(address).value_or(FileOffset{Raw(address)});
+  const FileOffset offset{Raw(address)};
   image.AddressAt(offset);
   image.AddressInMapping(offset, 4096, 16);
   Use(AsText(image.CodeAt(address).bytes));
@@ -74,7 +74,7 @@ class OneImage final : public AddressSpace {
   explicit OneImage(BinaryImage& image) : image_(image) {}
 
   Place Locate(RuntimeAddress address) override {
-    return {.is_mapped = true, .image = &image_, .address = ElfAddress{Raw(address)}};
+    return {Kind::kKnown, image_.UnwindRuleAt(ElfAddress{Raw(address)})};
   }
 
  private:

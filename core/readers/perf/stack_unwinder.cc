@@ -81,10 +81,11 @@ AddressSpace::Place StackUnwinder::Find(RuntimeAddress address) {
   const Map* const map = process_->FindMap(address);
   if (map == nullptr || !map->is_executable) return {};
   const CodePlace place = binaries_.Locate(*map, address);
-  return {.is_mapped = true,
-          .image = place.address ? place.file->image.get() : nullptr,
-          .address = place.address.value_or(ElfAddress{}),
-          .is_generated = place.file->kind == CodeFile::Kind::kJit || MayHoldGeneratedCode(map)};
+  if (place.address && place.file->image) {
+    return {Kind::kKnown, place.file->image->UnwindRuleAt(*place.address)};
+  }
+  const bool is_generated = place.file->kind == CodeFile::Kind::kJit || MayHoldGeneratedCode(map);
+  return {is_generated ? Kind::kKnown : Kind::kMissing};
 }
 
 }  // namespace tracemill::perf

@@ -5,11 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "symbols/dwarf/unit.h"
 #include "symbols/range_table.h"
 
-namespace tracemill {
+namespace tracemill::dwarf {
 
-// The source lines of one unit's code. Add its rows in their order, then Seal.
+// The source lines of one unit's code, from its program in .debug_line.
 class LineTable {
  public:
   struct Row {
@@ -18,25 +19,37 @@ class LineTable {
     uint32_t line;  // 0 where the compiler could not tell.
   };
 
-  void Add(const Row& row) { rows_.push_back(row); }
-
-  // Ends a run of rows at `end`. It is dropped if it starts below `lowest_code`.
-  void EndSequence(uint64_t end, uint64_t lowest_code);
-
-  void Seal() { sequences_.Seal(); }
+  explicit LineTable(Unit& unit);
 
   // The row that holds the address, last, after those that lead up to it. Empty if none holds it.
   std::span<const Row> RowsUpTo(uint64_t address) const;
+
+  // Empty if there is no such file.
+  std::string_view PathOf(uint32_t file);
 
  private:
   struct Sequence {
     uint32_t first;
     uint32_t count;
   };
+  struct File {
+    Value name;
+    uint64_t directory = 0;
+    std::string path;  // Once it has been asked for.
+  };
+  struct Header;
 
+  void ReadOldFiles(ByteReader& in);
+  bool Run(const Header& header, ByteReader in);
+  void EndSequence(size_t first_row, uint64_t end);
+  static std::vector<File> ReadFiles(ByteReader& in, Encoding encoding);
+
+  const Unit& unit_;
+  Value unit_directory_;
+  std::vector<File> directories_;
+  std::vector<File> files_;
   std::vector<Row> rows_;
-  size_t first_open_row_ = 0;
   RangeTable<Sequence> sequences_;
 };
 
-}  // namespace tracemill
+}  // namespace tracemill::dwarf

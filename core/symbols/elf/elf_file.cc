@@ -189,7 +189,6 @@ Status ElfFile::ReadSections() {
 // The kernel lays a module's lasting code out in the order of its sections, so what follows .text
 // gets its true distance. Where the rest lies cannot be known, and it is put out of the way.
 void ElfFile::PlaceRelocatableSections() {
-  uint64_t next_code = 0;
   uint64_t next_other = uint64_t{64} << 20;
   bool is_past_text = false;
   for (ElfSection& section : sections_) {
@@ -197,7 +196,7 @@ void ElfFile::PlaceRelocatableSections() {
     is_past_text = is_past_text || section.name == ".text";
     const bool follows_text =
         is_past_text && section.is_code() && !section.name.starts_with(".init");
-    uint64_t& next = follows_text ? next_code : next_other;
+    uint64_t& next = follows_text ? module_code_size_ : next_other;
     const uint64_t mask = std::has_single_bit(section.alignment) ? section.alignment - 1 : 0;
     section.address = (next + mask) & ~mask;
     next = section.address + section.size;

@@ -15,9 +15,10 @@
 
 namespace tracemill {
 
-// A section is held in memory whole.
+// For what is held in memory whole. Debug sections are read in pieces, unless they are compressed.
 inline constexpr uint64_t kMaxElfSectionSize = uint64_t{1} << 30;
 inline constexpr uint64_t kMaxElfSections = 1 << 20;
+inline constexpr size_t kMaxElfNameSize = size_t{64} << 10;  // A longer name is cut.
 
 // Of the systems that recordings come from.
 inline constexpr std::array<uint64_t, 3> kPageSizes{4 << 10, 16 << 10, 64 << 10};
@@ -81,6 +82,7 @@ class ElfFile {
   bool is_relocatable() const { return type_ == kRelocatable; }
   bool is_program() const { return type_ == kExecutable || has_interpreter_; }
   bool is_cut() const { return is_cut_; }
+  uint64_t module_code_size() const { return module_code_size_; }  // From .text on.
   const BuildId& build_id() const { return build_id_; }
   const std::vector<ElfSegment>& segments() const { return segments_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
@@ -132,6 +134,7 @@ class ElfFile {
   bool has_interpreter_ = false;
   bool has_notes_ = false;
   bool is_cut_ = false;
+  uint64_t module_code_size_ = 0;
   BuildId build_id_;
   std::vector<ElfSegment> segments_;
   std::vector<ElfSection> sections_;
@@ -139,6 +142,6 @@ class ElfFile {
 };
 
 // The text at `offset` of a string table, cut at `max_size`; empty if it lies outside.
-std::string_view StringAt(Bytes table, uint64_t offset, size_t max_size = size_t{64} << 10);
+std::string_view StringAt(Bytes table, uint64_t offset, size_t max_size = kMaxElfNameSize);
 
 }  // namespace tracemill

@@ -150,12 +150,34 @@ std::optional<std::string_view> ElfObject::ExternalBranchAt(ElfAddress address) 
   return linker_->ExternalBranchAt(Raw(address));
 }
 
-std::vector<SourceLine> ElfObject::LinesAt(ElfAddress address) {
+BuildId ElfObject::SupplementId() {
+  const ElfSection* section = file_.FindWithBytes(".gnu_debugaltlink");
+  if (section == nullptr) return {};
+  const auto link = file_.Read(*section);
+  if (!Check(link)) return {};
+  ByteReader in(*link);
+  in.ReadCString();  // Its path.
+  return BuildId(in.rest());
+}
+
+void ElfObject::SetSupplement(std::shared_ptr<ElfObject> supplement) {
+  if (supplement_) return;
+  debug_info_.reset();
+  supplement_ = std::move(supplement);
+}
+
+dwarf::DebugInfo& ElfObject::DebugInfo() {
   if (!debug_info_) {
-    if (!has_lines()) return {};
-    debug_info_.emplace(file_, [this](const ElfSection& section) { return ReadLinked(section); });
+    debug_info_.emplace(
+        file_, [this](const ElfSection& section) { return ReadLinked(section); },
+        supplement_ ? &supplement_->DebugInfo() : nullptr);
   }
-  std::vector<SourceLine> lines = debug_info_->LinesAt(Raw(address));
+  return *debug_info_;
+}
+
+std::vector<SourceLine> ElfObject::LinesAt(ElfAddress address) {
+  if (!debug_info_ && !has_lines()) return {};
+  std::vector<SourceLine> lines = DebugInfo().LinesAt(Raw(address));
   if (const std::optional<Error>& error = debug_info_->error()) NoteDamage(*error);
   return lines;
 }

@@ -33,6 +33,10 @@ class ElfObject {
   bool has_lines() const;
   bool has_unwind_tables() const;
 
+  // dwz moves the debug info that several files share to one more, and leaves its build ID.
+  BuildId SupplementId();
+  void SetSupplement(std::shared_ptr<ElfObject> supplement);
+
   const SymbolTable& Functions();
   std::optional<Symbol> StubAt(ElfAddress address);
   std::optional<ElfAddress> SymbolAddress(std::string_view name);
@@ -52,6 +56,7 @@ class ElfObject {
   void NoteDamage(const Error& error);
 
   const ElfFile* MiniDebugInfo();
+  dwarf::DebugInfo& DebugInfo();
   Result<std::vector<std::byte>> ReadLinked(const ElfSection& section);
   Code CodeOfModuleAt(ElfAddress address);
   std::unique_ptr<CallFrameTable> ReadFrameTable(const ElfFile* file, std::string_view name);
@@ -67,7 +72,8 @@ class ElfObject {
   std::optional<SymbolTable> functions_;
   std::optional<SymbolTable> stubs_;
   std::optional<ModuleLinker> linker_;
-  std::optional<DebugInfo> debug_info_;
+  std::shared_ptr<ElfObject> supplement_;
+  std::optional<dwarf::DebugInfo> debug_info_;
   // .eh_frame, .debug_frame, and that of .gnu_debugdata.
   std::array<std::optional<std::unique_ptr<CallFrameTable>>, 3> frame_tables_;
   std::optional<ArmTable> arm_table_;

@@ -18,6 +18,10 @@ constexpr Problem kWrongBuildUsed{
     "symbols.mismatch-allowed", Severity::kWarning,
     "a file with another build ID was used, as asked, so what comes from it may be wrong",
     "Give the very build that was recorded."};
+constexpr Problem kNoSupplement{"symbols.no-supplement", Severity::kWarning,
+                                "some inlined functions are left out, as their names are in a "
+                                "shared debug file that was not given",
+                                "Give the .dwz folder that came with the debug files too."};
 
 std::string DescribeMismatch(std::string_view name, const BuildId& found, const BuildId& recorded) {
   return absl::StrCat(name, " has ", found.empty() ? "none" : found.Hex(), ", the recording has ",
@@ -109,12 +113,12 @@ ElfIndex::Entries ElfIndex::Named(const BinaryQuery& query, Diagnostics& diagnos
   return named;
 }
 
-ElfIndex::Entries ElfIndex::WithBuildId(const BuildId& id, bool is_module) {
+ElfIndex::Entries ElfIndex::WithBuildId(const BuildId& id, bool is_relocatable) {
   // Unpacking all of a kernel's modules takes long, so that is done only for want of any file.
   const bool is_known = by_build_id_.contains(id);
   Diagnostics of_unrelated_files;
   std::erase_if(unidentified_, [&](Entry* entry) {
-    if (entry->identity.is_relocatable != is_module) return false;
+    if (entry->identity.is_relocatable != is_relocatable) return false;
     if (is_known && !IsElf(entry->file.packed.source->ReadBytes({}, 4))) return false;
     Identify(*entry, of_unrelated_files);
     return true;
@@ -162,6 +166,16 @@ std::vector<std::shared_ptr<ElfObject>> ElfIndex::OpenUseful(const Entries& entr
   return objects;
 }
 
+void ElfIndex::FindSupplement(ElfObject& object, Diagnostics& diagnostics) {
+  const BuildId id = object.SupplementId();
+  if (id.empty()) return;
+  // Like a module, it has no segments.
+  for (auto& supplement : OpenUseful(WithBuildId(id, /*is_relocatable=*/true), diagnostics)) {
+    if (supplement->SupplementId().empty()) return object.SetSupplement(std::move(supplement));
+  }
+  diagnostics.Add(kNoSupplement, {.count = 0, .detail = object.name()});
+}
+
 std::unique_ptr<BinaryImage> ElfIndex::Find(const BinaryQuery& query, BinaryReport& report,
                                             Diagnostics& diagnostics) {
   report = {.weight = report.weight, .stacks_cut = report.stacks_cut};
@@ -186,6 +200,7 @@ std::unique_ptr<BinaryImage> ElfIndex::Find(const BinaryQuery& query, BinaryRepo
 
   std::vector<std::shared_ptr<ElfObject>> objects = OpenUseful(chosen, diagnostics);
   if (objects.empty()) return nullptr;
+  for (const auto& object : objects) FindSupplement(*object, diagnostics);
   report.status = is_by_name ? BinaryStatus::kFoundByName : BinaryStatus::kFound;
   report.found_at = absl::StrJoin(
       objects, ", ", [](std::string* out, const auto& object) { *out += object->name(); });

@@ -39,8 +39,9 @@ class ElfIndex {
   std::shared_ptr<ElfObject> Open(const Entry& entry, Diagnostics& diagnostics);
   void Identify(Entry& entry, Diagnostics& diagnostics);
   Entries Named(const BinaryQuery& query, Diagnostics& diagnostics);
-  Entries WithBuildId(const BuildId& id, bool is_module);
+  Entries WithBuildId(const BuildId& id, bool is_relocatable);
   Entries ChooseByPath(Entries named, std::string_view path, Diagnostics& diagnostics);
+  void FindSupplement(ElfObject& object, Diagnostics& diagnostics);
   bool AreOneBuild(Entry& a, Entry& b, Diagnostics& diagnostics);
   std::vector<std::shared_ptr<ElfObject>> OpenUseful(const Entries& entries,
                                                      Diagnostics& diagnostics);

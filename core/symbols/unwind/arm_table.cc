@@ -35,7 +35,7 @@ class Interpreter {
                     .return_address = popped_[return_address].value_or(Formula::Sum(kLr, 0)),
                     .is_signal_frame = return_address == kPc};
     for (uint8_t number = 0; number < return_address; ++number) {
-      if (popped_[number] && number != kSp) rule.restores.push_back({number, *popped_[number]});
+      if (popped_[number] && number != kSp) rule.Restore(number, *popped_[number]);
     }
     return rule;
   }

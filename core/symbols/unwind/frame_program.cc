@@ -64,7 +64,7 @@ class Interpreter {
   Formula ReadExpression(bool is_address) {
     return {.kind = Kind::kExpression,
             .is_address = is_address,
-            .expression = in_.Take(in_.ReadUleb())};
+            .expression = in_.TakeText(in_.ReadUleb())};
   }
 
   // The operand of an instruction that gives a register a rule.
@@ -103,7 +103,7 @@ class Interpreter {
     if (op == DW_CFA_def_cfa_sf || op == DW_CFA_def_cfa_offset_sf) cfa.offset = ReadSignedSteps();
     if (op == DW_CFA_def_cfa_expression) {
       cfa.kind = Kind::kExpression;  // Hand-written code goes back to the earlier offset.
-      cfa.expression = in_.Take(in_.ReadUleb());
+      cfa.expression = in_.TakeText(in_.ReadUleb());
     }
   }
 
@@ -179,7 +179,7 @@ std::optional<UnwindRule> RunFrameProgram(const FramePrologue& prologue, Bytes p
   for (uint8_t number = 0; number < Registers::kCount; ++number) {
     const Formula& formula = row->registers[number];
     if (formula.kind != Kind::kUnchanged && number != return_address) {
-      rule.restores.push_back({number, formula});
+      rule.Restore(number, formula);
     }
   }
   return rule;

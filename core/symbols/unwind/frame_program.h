@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/types.h"
 #include "symbols/unwind/rule.h"
 
 namespace tracemill {

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "base/types.h"
 #include "symbols/machine.h"
 
 namespace tracemill {
@@ -44,22 +46,41 @@ struct Formula {
   bool is_address = false;  // The value is stored where the sum or the expression points.
   uint8_t base = kCfa;
   int32_t offset = 0;
-  Bytes expression;  // Points into the table.
+  std::string_view expression;  // Points into the table.
+
+  bool operator==(const Formula&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Formula& formula) {
+    return Hash::combine(std::move(hash), formula.base, formula.offset, formula.expression);
+  }
 
   static Formula Sum(uint8_t base, int32_t offset) { return {Kind::kSum, false, base, offset}; }
   static Formula StoredAt(uint8_t base, int32_t offset) { return {Kind::kSum, true, base, offset}; }
 };
 
 struct UnwindRule {
-  struct Restore {
-    uint8_t target;
-    Formula formula;
-  };
+  // Nearly all registers are in the frame, and take the short way.
+  void Restore(uint8_t target, const Formula& formula) {
+    if (formula == Formula::StoredAt(Formula::kCfa, formula.offset)) {
+      saved.emplace_back(target, formula.offset);
+    } else {
+      computed.emplace_back(target, formula);
+    }
+  }
+
+  bool operator==(const UnwindRule&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const UnwindRule& rule) {
+    return Hash::combine(std::move(hash), rule.cfa, rule.return_address, rule.saved, rule.computed);
+  }
 
   Formula cfa;
-  Formula return_address;  // Undefined in the outermost frame.
-  absl::InlinedVector<Restore, 2> restores;
+  Formula return_address;        // Undefined in the outermost frame.
   bool is_signal_frame = false;  // The caller was interrupted, and made no call.
+  absl::InlinedVector<std::pair<uint8_t, int32_t>, 6> saved;  // Registers, by offset from the CFA.
+  std::vector<std::pair<uint8_t, Formula>> computed;
 };
 
 // At a function's first instruction.
