@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/diagnostics.h"
 #include "base/types.h"
 #include "model/ids.h"
 
@@ -15,8 +16,16 @@ namespace tracemill {
 // Counts stop here rather than wrap, which keeps merging associative.
 inline constexpr uint64_t kMaxBranchCount = std::numeric_limits<uint64_t>::max();
 
+inline constexpr Problem kSaturatedCounts{"branches.saturated", Severity::kWarning,
+                                          "some counts have stopped at their limit of 2^64 - 1",
+                                          ""};
+
 constexpr uint64_t SaturatingAdd(uint64_t a, uint64_t b) {
   return b > kMaxBranchCount - a ? kMaxBranchCount : a + b;
+}
+
+constexpr uint64_t SaturatingProduct(uint64_t a, uint64_t b) {
+  return b != 0 && a > kMaxBranchCount / b ? kMaxBranchCount : a * b;
 }
 
 // Instructions that ran in a row, `first` to `last` inclusive.
@@ -71,22 +80,32 @@ struct SequenceOwner {
   uint64_t kernel_start = 0;  // Not 0 if the kernel's addresses are run-time ones.
 };
 
+inline constexpr uint32_t kMaxSequenceBits = uint32_t{1} << 26;
+
 // How often ETM saw a run of branch outcomes that began at an address.
 struct Sequence {
   uint64_t address = 0;  // Bit 0 is set for Thumb code.
   Bytes bits;            // The first outcome is bit 0, and 1 is taken. Spare bits are 0.
   uint32_t bit_count = 0;
   uint64_t count = 0;
+
+  bool IsTaken(uint32_t index) const {
+    return (std::to_integer<unsigned>(bits[index / 8]) >> index % 8 & 1) != 0;
+  }
 };
 
 struct LbrPlace {
   BinaryId binary{};
   ElfAddress address{};
+
+  auto operator<=>(const LbrPlace&) const = default;
 };
 
 struct LbrEntry {
   LbrPlace from;
   LbrPlace to;
+
+  auto operator<=>(const LbrEntry&) const = default;
 };
 
 enum class BranchForm : uint8_t {

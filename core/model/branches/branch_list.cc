@@ -1,0 +1,94 @@
+#include "model/branches/branch_list.h"
+
+#include <algorithm>
+
+namespace tracemill {
+namespace {
+
+template <typename Visit>
+void ForEachPlace(std::vector<BranchList::LbrSample>& samples, const Visit& visit) {
+  for (BranchList::LbrSample& sample : samples) {
+    visit(sample.ip);
+    for (LbrEntry& entry : sample.entries) {
+      visit(entry.from);
+      visit(entry.to);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Sequence> BranchList::EtmBinary::Sorted() const {
+  std::vector<Sequence> sequences;
+  sequences.reserve(counts_.size());
+  for (const auto& [key, count] : counts_) {
+    const auto& [address, bit_count, bits] = key;
+    sequences.push_back({address, AsBytes(bits), bit_count, count});
+  }
+  std::ranges::sort(sequences, [](const Sequence& a, const Sequence& b) {
+    if (a.address != b.address) return a.address < b.address;
+    return a.bit_count != b.bit_count ? a.bit_count < b.bit_count : AsText(a.bits) < AsText(b.bits);
+  });
+  return sequences;
+}
+
+BranchList::Key BranchList::KeyOf(BinaryId binary, uint64_t kernel_start) const {
+  const Binary& file = context_.model.binaries[binary];
+  return {context_.model.strings[file.path],
+          context_.options.allow_mismatched_build_id ? BuildId() : file.build_id, kernel_start};
+}
+
+void BranchList::OnSequences(const SequenceOwner& owner, std::span<const Sequence> batch) {
+  if (batch.empty()) return;
+  const std::tuple fields(owner.binary, owner.kind, owner.kernel_start);
+  if (std::exchange(last_owner_, fields) != fields || last_binary_ == nullptr) {
+    last_binary_ = &etm_binaries_[KeyOf(owner.binary, owner.kernel_start)];
+    last_binary_->kind = std::max(last_binary_->kind, owner.kind);
+    last_binary_->build_id =
+        std::max(last_binary_->build_id, context_.model.binaries[owner.binary].build_id);
+  }
+  for (const Sequence& sequence : batch) {
+    uint64_t& count =
+        last_binary_
+            ->counts_[{sequence.address, sequence.bit_count, std::string(AsText(sequence.bits))}];
+    count = SaturatingAdd(count, sequence.count);
+    is_saturated_ |= count == kMaxBranchCount;
+  }
+}
+
+void BranchList::OnLbrSample(LbrPlace ip, std::span<const LbrEntry> newest_first) {
+  lbr_samples_.push_back({ip, {newest_first.begin(), newest_first.end()}});
+}
+
+Status BranchList::Close() {
+  if (empty()) return Empty("there is no branch data to write", "Record with `-e cs-etm` or `-b`.");
+  if (!etm_binaries_.empty() && !lbr_samples_.empty()) {
+    return Fail("a branch list cannot hold both ETM and LBR data", "Merge each kind by itself.");
+  }
+  if (is_saturated_) context_.diagnostics.Add(kSaturatedCounts, {.count = 0});
+  NumberLbrFiles();
+  std::ranges::sort(lbr_samples_, [](const LbrSample& a, const LbrSample& b) {
+    return std::tie(a.ip, a.entries) < std::tie(b.ip, b.entries);
+  });
+  return Ok();
+}
+
+void BranchList::NumberLbrFiles() {
+  std::vector<bool> is_used(context_.model.binaries.size());
+  ForEachPlace(lbr_samples_, [&](const LbrPlace& place) { is_used[Raw(place.binary)] = true; });
+  std::map<Key, std::vector<BinaryId>> files;
+  for (uint32_t id = 1; id < is_used.size(); ++id) {
+    if (is_used[id]) files[KeyOf(BinaryId{id}, 0)].push_back(BinaryId{id});
+  }
+  std::vector<BinaryId> numbers(is_used.size());
+  for (const auto& [key, binaries] : files) {
+    LbrFile& file = lbr_files_.emplace_back(key.path);
+    for (const BinaryId binary : binaries) {
+      file.build_id = std::max(file.build_id, context_.model.binaries[binary].build_id);
+      numbers[Raw(binary)] = static_cast<BinaryId>(lbr_files_.size());
+    }
+  }
+  ForEachPlace(lbr_samples_, [&](LbrPlace& place) { place.binary = numbers[Raw(place.binary)]; });
+}
+
+}  // namespace tracemill

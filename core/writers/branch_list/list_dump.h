@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/sink.h"
+#include "model/branches/branch_list.h"
+
+namespace tracemill {
+
+// Prints a list that has been closed, for people.
+void DumpBranchList(const BranchList& list, Sink& sink);
+
+}  // namespace tracemill
