@@ -5,12 +5,15 @@
 
 #include "convert/summary_writer.h"
 #include "readers/art/art_reader.h"
+#include "readers/branch_list/list_reader.h"
 #include "readers/hitrace/hitrace_formats.h"
 #include "readers/perf/perf_reader.h"
 #include "readers/pprof/pprof_reader.h"
 #include "readers/simpleperf_report/report_reader.h"
 #include "views/top_writer.h"
 #include "views/view_writer.h"
+#include "writers/autofdo/count_text.h"
+#include "writers/branch_list/list_writer.h"
 #include "writers/dump/dump_writer.h"
 #include "writers/folded/folded_writer.h"
 #include "writers/fxt/fxt_writer.h"
@@ -29,6 +32,7 @@ constexpr std::initializer_list<const InputFormat*> kInputFormats = {
     &kSimpleperfReportFormat,
 
     // Branch lists
+    &kBranchListFormat,
 
     // ART
     &kArtFormat,
@@ -51,13 +55,19 @@ constexpr OutputFormat kOutputFormats[] = {
      "flamegraph.pl, inferno and speedscope"},
     {"gecko", "Firefox Profiler", OutputUse::kFile, kSampleStream, CreateGeckoWriter,
      ".gecko.json .json", "the Firefox Profiler"},
-    {"dump", "Dump", OutputUse::kText, kProfileStream, CreateDumpWriter},
+    {"dump", "Dump", OutputUse::kText, kProfileStream | kBranchStream, CreateDumpWriter},
 
     // systrace
     {"systrace", "Systrace", OutputUse::kFile, kTimedStreams, CreateSystraceWriter, ".systrace",
      "Perfetto and SmartPerf"},
 
     // Branch data
+    {"autofdo", "AutoFDO text", OutputUse::kFile, kBranchStream, CreateAutoFdoWriter,
+     ".autofdo.txt", "create_llvm_prof and create_gcov"},
+    {"bolt", "BOLT text", OutputUse::kFile, kBranchStream, CreateBoltWriter, ".bolt.txt",
+     "perf2bolt --pa"},
+    {"branch-list", "Branch list", OutputUse::kFile, kBranchStream, CreateBranchListWriter,
+     ".branch-list.data", "simpleperf inject and Tracemill"},
 
     // Views
     {"top", "Function table", OutputUse::kText, kStackStreams, CreateTopWriter},

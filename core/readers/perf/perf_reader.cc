@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "readers/etm/traced_recording.h"
 #include "readers/perf/describe.h"
 #include "readers/perf/recording.h"
 #include "readers/perf/sample_reader.h"
@@ -18,6 +19,7 @@ Result<std::unique_ptr<Reader>> OpenPerf(const ReaderSetup& setup) {
         "this is the head of a recording made with --threads, whose samples are in other files",
         "Record again without --threads.");
   }
+  if (auto reader = TM_TRY(etm::OpenIfTraced(setup, recording))) return reader;
   return perf::OpenSampleReader(setup, std::move(recording));
 }
 

@@ -5,6 +5,7 @@
 
 #include "absl/container/btree_map.h"
 #include "base/byte_reader.h"
+#include "readers/lbr/sample_branches.h"
 #include "readers/perf/event_weigher.h"
 #include "readers/perf/losses.h"
 #include "readers/perf/off_cpu.h"
@@ -49,6 +50,11 @@ class SampleReader final : public Reader {
         weigher_(*recording_, context_, summary_),
         tally_(context_, summary_, setup.out.samples),
         out_(mode, context_.model, SampledEvent(*recording_), tally_) {}
+
+  Status AddBranchStacks(const ReaderSetup& setup) {
+    branches_ = TM_TRY(lbr::SampleBranches::Create(setup, *recording_, tasks_, binaries_));
+    return Ok();
+  }
 
   Result<Work> Step() override {
     while (const Record* record = records_.Next()) Apply(*record);
@@ -106,6 +112,10 @@ class SampleReader final : public Reader {
     Task& task = tasks_.TaskOf(sample_.id.pid, sample_.id.tid);
     if (sample_.mode == CpuMode::kUser) tasks_.LeaveExec(*task.process);
     CountProgram(task.process->program);
+    if (branches_) [[unlikely]] {
+      branches_->Add(sample_);
+      if (branches_->is_alone()) return;
+    }
     draft_.tid = task.tid;
     draft_.thread = tasks_.ThreadOf(task);
     weigher_.Weigh(sample_, draft_.samples);
@@ -176,6 +186,8 @@ class SampleReader final : public Reader {
     if (main_program_ != nullptr) {
       summary_.main_binary = context_.model.mappings[binaries_.MappingOf(*main_program_)].binary;
     }
+    if (branches_) TM_TRY(branches_->Finish());
+    if (branches_ && branches_->is_alone()) return Ok();
     TM_TRY(tally_.Finish());
     stacks_.Report(summary_);
     return Ok();
@@ -192,6 +204,7 @@ class SampleReader final : public Reader {
   SampleTally tally_;
   OffCpuPairer out_;
   Losses losses_;
+  std::unique_ptr<lbr::SampleBranches> branches_;
 
   SampleRecord sample_;
   Draft draft_;
@@ -209,7 +222,9 @@ Result<std::unique_ptr<Reader>> OpenSampleReader(const ReaderSetup& setup,
   setup.summary.streams |= kSampleStream;
   const OffCpuMode mode =
       TM_TRY(ChooseOffCpuMode(setup.context, HasWaits(*recording), SampledEvent(*recording)));
-  return std::make_unique<SampleReader>(setup, std::move(recording), mode);
+  auto reader = std::make_unique<SampleReader>(setup, std::move(recording), mode);
+  TM_TRY(reader->AddBranchStacks(setup));
+  return reader;
 }
 
 }  // namespace tracemill::perf

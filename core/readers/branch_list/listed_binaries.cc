@@ -1,0 +1,74 @@
+#include "readers/branch_list/listed_binaries.h"
+
+#include "symbols/symbol_store.h"
+
+namespace tracemill {
+
+ListedBinaries::Loaded& ListedBinaries::Load(BinaryId binary) {
+  const auto [entry, is_new] = loaded_.try_emplace(binary);
+  Loaded& loaded = entry->second;
+  if (!is_new) return loaded;
+  Context& context = setup_.context;
+  const Binary named = context.model.binaries[binary];
+  loaded.image = setup_.symbols.FindBinary({context.model.strings[named.path], named.build_id,
+                                            context.options.allow_mismatched_build_id},
+                                           context.model.ReportOf(binary), context.diagnostics);
+  const BranchSink* const sink = setup_.out.branches;
+  loaded.code = std::make_unique<etm::ImageCode>(
+      context.model,
+      etm::ImageCode::Setup{
+          .binary = binary,
+          .image = loaded.image.get(),
+          .wants_names = sink != nullptr && sink->form() == BranchForm::kNamedCounts});
+  return loaded;
+}
+
+void ListedBinaries::Walk(const SequenceOwner& owner, std::span<const Sequence> sequences) {
+  using enum etm::InstructionSet;
+  const auto& [image, code] = Load(owner.binary);
+  std::optional<ElfAddress> base = ElfAddress{};
+  if (image && owner.kernel_start != 0) base = image->SectionAddress(".text");
+  const Machine machine = image ? image->machine() : Machine::kOther;
+  const bool is_readable = base && (machine == Machine::kArm64 || machine == Machine::kArm);
+  for (const Sequence& sequence : sequences) {
+    const uint64_t thumb_bit = sequence.address & 1;
+    const etm::InstructionSet set = machine == Machine::kArm64 ? kA64
+                                    : thumb_bit != 0           ? kT32
+                                                               : kA32;
+    const uint64_t distance = sequence.address - thumb_bit - owner.kernel_start;
+    Walk(is_readable ? code->cache().BlockAt(*base + distance, {set}) : code->cache().opaque(),
+         sequence);
+  }
+}
+
+void ListedBinaries::Walk(etm::BasicBlock& first, const Sequence& sequence) {
+  etm::BlockCache& cache = *first.cache;
+  etm::BasicBlock* block = &first;
+  uint32_t index = 0;
+  while (index < sequence.bit_count && block != nullptr && !block->is_opaque()) {
+    const bool is_taken = sequence.IsTaken(index);
+    if (!block->is_walkable || (!is_taken && block->is_always_taken)) {
+      cache.CountMismatch();
+      break;
+    }
+    ++index;
+    block->passes[is_taken] = SaturatingAdd(block->passes[is_taken], sequence.count);
+    // With a return stack, atoms can follow an indirect branch whose target the list lacks.
+    block = is_taken && block->is_indirect ? nullptr : &cache.Next(*block, is_taken);
+  }
+  const uint64_t left = SaturatingProduct(sequence.bit_count - index, sequence.count);
+  if (block != nullptr && block->is_opaque()) {
+    block->passes[0] = SaturatingAdd(block->passes[0], left);
+  } else {
+    coverage_.AddPlaceless(left);
+  }
+}
+
+void ListedBinaries::Finish() {
+  for (const auto& [binary, loaded] : loaded_) {
+    coverage_.Add(*loaded.code);
+    if (setup_.out.branches != nullptr) setup_.out.branches->OnCounts(loaded.code->Counts());
+  }
+}
+
+}  // namespace tracemill
