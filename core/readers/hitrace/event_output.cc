@@ -16,7 +16,7 @@ constexpr std::string_view kLargerBuffer =
 constexpr Problem kLostEvents{"hitrace.lost-events", Severity::kWarning,
                               "events were lost while recording", kLargerBuffer};
 constexpr Problem kGaps{"hitrace.gaps", Severity::kWarning,
-                        "times, an unknown number of events was lost while recording",
+                        "gaps in the trace stand for an unknown number of lost events",
                         kLargerBuffer};
 
 // U+3000 to U+CFFF, which has all common Chinese, Japanese and Korean, and no control character.

@@ -43,9 +43,8 @@ FxtEvents::FxtEvents(FxtEncoder& encoder, Context& context)
       scheduling_(encoder, context.model),
       depths_(context.model) {
   const auto id = [&context](std::string_view text) { return context.model.strings.Intern(text); };
-  names_ = {id("ftrace"), id("text"),   id("value"),     id("state"), id("khz"),
-            id("hz"),     id("level"),  id("tags"),      id("chain"), id("category"),
-            id("track"),  id("cookie"), id("unfinished")};
+  names_ = {id("ftrace"), id("text"),  id("value"),    id("state"), id("khz"),    id("level"),
+            id("tags"),   id("chain"), id("category"), id("track"), id("cookie"), id("unfinished")};
 }
 
 void FxtEvents::OnEvents(std::span<const TraceEvent> events) {
@@ -115,20 +114,25 @@ void FxtEvents::WriteAsync(const TraceEvent& event, const Mark& mark) {
   Write(FxtEventKind::kAsyncEnd, event, Shared(name), id);
 }
 
-// "state=1800000 cpu_id=3", after a clock's name if there is one.
+// "state=1800000 cpu_id=3", after a clock's name, which can hold blanks.
 bool FxtEvents::WriteKernelCounter(const TraceEvent& event) {
   const bool is_clock = scan::Equal(event.name, "clock_set_rate");
   const bool is_idle = scan::Equal(event.name, "cpu_idle");
   if (!is_clock && !is_idle && !scan::Equal(event.name, "cpu_frequency")) return false;
   std::string_view text = event.body;
-  const std::string_view name = is_clock ? scan::TakeUntil(text, ' ') : event.name;
+  std::string_view name = event.name;
+  if (is_clock) {
+    name = text.substr(0, text.rfind(" state="));
+    text = scan::TrimLeft(text.substr(name.size()));
+  }
   const std::optional<int64_t> state =
       scan::Skip(text, "state=") ? scan::TakeInteger(text) : std::nullopt;
   const std::optional<uint64_t> cpu =
       scan::Skip(text, " cpu_id=") ? scan::TakeDigits(text) : std::nullopt;
   if (!state || !cpu || name.empty()) return false;
-  FxtArgument value{is_clock ? names_.hz : names_.khz, *state};
-  if (is_idle) value = {names_.state, int64_t{static_cast<int32_t>(*state)}};  // -1 is awake.
+  // An idle state of -1 is awake. HongMeng's clocks also carry temperatures, so they get no unit.
+  const FxtArgument value{is_clock || is_idle ? names_.state : names_.khz,
+                          is_idle ? int64_t{static_cast<int32_t>(*state)} : *state};
   encoder_.Write({.kind = FxtEventKind::kCounter,
                   .time = event.time,
                   .thread = kKernel,

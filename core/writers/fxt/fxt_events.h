@@ -27,7 +27,7 @@ class FxtEvents final : public EventSink {
 
  private:
   struct Names {
-    StringId ftrace, text, value, state, khz, hz, level, tags, chain, category, track, cookie,
+    StringId ftrace, text, value, state, khz, level, tags, chain, category, track, cookie,
         unfinished;
   };
 
