@@ -8,7 +8,7 @@ endif()
 add_executable(tracemill ${sources})
 target_include_directories(tracemill PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(tracemill PRIVATE convert embind)
-use_precompiled_header(tracemill "${TRACEMILL_CORE_PCH}")
+use_core_header(tracemill)
 set_target_properties(tracemill PROPERTIES LINK_DEPENDS "${js_libraries}")
 list(TRANSFORM js_libraries PREPEND "--js-library=")
 

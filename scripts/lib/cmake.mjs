@@ -72,10 +72,12 @@ export function ninja(folder, targets, toolchain) {
 async function setUpForCMake(flavour, platform, toolchain) {
   const libraries = await setUpLibraries(platform, toolchain);
   const flags = [...platform.flags, ...(flavour === "release" ? ["-O3", "-flto"] : [])];
+  // As cmake/layers.cmake compiles the sources that use the header.
+  const headerFlags = flavour === "release" ? [...flags, "-fignore-exceptions"] : flags;
   const list = (/** @type {string[]} */ ...items) => items.map((item) => `[[${item}]]`).join(" ");
   const header = (/** @type {"core" | "tests"} */ name, /** @type {string[]} */ ...used) => {
     const includes = used.flatMap((library) => libraries[library]?.includes ?? []);
-    return setUpPrecompiledHeader(name, { ...platform, flags }, includes, toolchain);
+    return setUpPrecompiledHeader(name, { ...platform, flags: headerFlags }, includes, toolchain);
   };
   const lines = [
     `set(TRACEMILL_COMPILE_FLAGS ${list(...flags)})`,
