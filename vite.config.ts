@@ -22,6 +22,7 @@ const environments = {
   // Node starts a CommonJS program sooner than a module.
   command: bundle("cli/main.ts", "cli.js", "cjs"),
   node: bundle("worker/node/index.ts", "node.mjs", "es"),
+  browser: bundle("worker/api/browser.ts", "browser.mjs", "es"),
 };
 
 export default defineConfig({

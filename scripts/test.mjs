@@ -1,5 +1,6 @@
 // npm test [-- [--quick] [--filter PATTERN] [PATH...]]
-// A PATH is tests/core or a folder in it, or a folder or file of tests/node or tests/browser.
+// A PATH is tests/core or a folder in it, or a folder or file of tests/node, tests/browser or
+// tests/package.
 // --filter is GoogleTest's filter, or node:test's pattern of names.
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -73,9 +74,13 @@ await main(async () => {
   if (core.length > 0) await testCore(core, values.filter, toolchain);
   if (scripts.length === 0) return;
 
-  const browser = scripts.some((file) => file.startsWith("tests/browser/"));
+  const browser = scripts.some((file) => /^tests\/(browser|package)\//.test(file));
   setUpPackages();
   if (browser) setUpBrowsers();
   await buildProduct(toolchain, { quick: values.quick, page: browser || !values.quick });
-  testInNode(scripts, values.filter, toolchain);
+  // Before npm 11, `npm pack` always builds again, which no other test may see.
+  const isOfPackage = (/** @type {string} */ file) => file.startsWith("tests/package/");
+  for (const group of [scripts.filter((file) => !isOfPackage(file)), scripts.filter(isOfPackage)]) {
+    if (group.length > 0) testInNode(group, values.filter, toolchain);
+  }
 });

@@ -16,11 +16,11 @@ follow, unchanged, each under its own licence.
 libdwarf and libiberty are under the GNU Lesser General Public License. You may change them, link
 Tracemill with your version, and reverse-engineer Tracemill to debug such changes. ${SOURCE_ARCHIVE},
 beside the page's index.html (in the npm package, in dist/web), has the source of the parts of them
-that are compiled, and of Tracemill. Its docs/dependencies.md says how to link again.`;
+that are used, and of Tracemill. Its docs/dependencies.md says how to link again.`;
 
-/** The parts of the LGPL libraries that are compiled. */
+/** The parts of the LGPL libraries that are used. */
 const LGPL_SOURCES = {
-  libdwarf: ["src/lib/libdwarf"],
+  libdwarf: ["src/lib/libdwarf/dwarf.h", "src/lib/libdwarf/LGPL.txt"],
   libiberty: [
     ...["ansidecl", "demangle", "libiberty", "safe-ctype"].map((name) => `include/${name}.h`),
     ...["COPYING.LIB", "rust-demangle.c", "safe-ctype.c"].map((name) => `libiberty/${name}`),
@@ -29,7 +29,7 @@ const LGPL_SOURCES = {
 
 /** All that `npm run build` and the docs need. */
 const OWN_SOURCES = `CMakeLists.txt LICENSE README.md cli cmake core docs package-lock.json
-  package.json scripts tsconfig.api.json tsconfig.base.json tsconfig.json vite.config.ts wasm web
+  package.json scripts tests/fixtures tsconfig.api.json tsconfig.base.json tsconfig.json vite.config.ts wasm web
   worker`.split(/\s+/);
 
 /** @param {import("../setup/toolchain.mjs").Toolchain} toolchain */

@@ -6,6 +6,12 @@ const BROWSERS = {
   "firefox-esr": ["firefox-esr", "firefox"],
 };
 
+/** The path of a browser, if it is on PATH.
+ * @param {keyof typeof BROWSERS} name */
+export function findBrowser(name) {
+  return which(...BROWSERS[name]);
+}
+
 /** Installs the browsers that are not on PATH. */
 export function setUpBrowsers() {
   const missing = Object.entries(BROWSERS)

@@ -108,10 +108,8 @@ export const PINS = {
   },
   libdwarf: {
     version: "0.11.1",
-    licence: "LGPL-2.1-only AND BSD-2-Clause",
-    licenceFiles: ["LIBDWARFCOPYRIGHT", "dwarf_die_deliv.c", "LGPL.txt", "dwarf_string.c"].map(
-      (name) => `src/lib/libdwarf/${name}`,
-    ),
+    licence: "LGPL-2.1-only",
+    licenceFiles: ["src/lib/libdwarf/dwarf.h", "src/lib/libdwarf/LGPL.txt"],
     debian: {
       name: "dwarfutils",
       sha256: "dfd24db87c354b3ba6fa72d29a481014f81768fea15ddcde96a8a938b1557c17",

@@ -10,6 +10,11 @@ export interface NamedBytes {
   bytes: Uint8Array;
 }
 
+/** A path, "-" for standard input, or a file in memory. */
+export type NodeInput = string | NamedBytes;
+
+export type BrowserInput = File | NamedBytes;
+
 export interface InspectRequest<Input> {
   /** Recordings of any kind. Several merge. */
   inputs: readonly Input[];

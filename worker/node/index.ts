@@ -1,17 +1,21 @@
 // The public API in Node. docs/api.md describes it.
 import { OutputInMemory } from "../api/memory.js";
 import { requireOneFile, writesParts } from "../api/options.js";
-import type { Converted, ConvertRequest, InspectRequest } from "../api/types.js";
+import type {
+  Converted,
+  ConvertRequest,
+  NodeInput as Input,
+  InspectRequest,
+} from "../api/types.js";
 import type { HostOutput } from "../host.js";
 import type { Report } from "../types.js";
 import { openFile, openFolder } from "./outputs.js";
-import { createEngine, type Input, runInNode } from "./run.js";
+import { createEngine, runInNode } from "./run.js";
 
 export type * from "../api/types.js";
 export { type ErrorKind, TracemillError } from "../error.js";
 export type { HostOutput } from "../host.js";
 export type * from "../types.js";
-export type { Input };
 
 /** Converts recordings, and writes the result to a path or hands it over in chunks. */
 export function convert(

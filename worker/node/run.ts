@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { runJob, type SymbolSource, symbolFile } from "../api/job.js";
 import { fileInMemory } from "../api/memory.js";
 import { resolveOptions } from "../api/options.js";
-import type { InspectRequest, NamedBytes } from "../api/types.js";
+import type { NodeInput as Input, InspectRequest } from "../api/types.js";
 import { Engine } from "../engine.js";
 import type { HostFile, HostOutput } from "../host.js";
 import type { Report } from "../types.js";
@@ -10,9 +10,6 @@ import { InputFiles } from "./input_files.js";
 import type { Destination } from "./outputs.js";
 import { isFolder, symbolFolder } from "./symbol_folder.js";
 import { TemporaryFile } from "./temporary.js";
-
-/** A path, "-" for standard input, or a file in memory. */
-export type Input = string | NamedBytes;
 
 export interface NodeJob extends Omit<InspectRequest<Input>, "options"> {
   format: string;
