@@ -10,8 +10,15 @@ export const LABEL_PADDING = 4;
 export const MIN_LABELLED_WIDTH = 34;
 
 const ELLIPSIS = "…";
-/** The end of a name says more than its start, which is mostly package or namespace. */
-const HEAD_SHARE = 0.25;
+/** Such as "java.util.Map$Entry." or "std::vector<int>::", but not the "f." of "f.part.0". */
+const QUALIFIERS =
+  /^(?:(?:[\w$]+\.){2,}(?=[\w$<][^.]*$)(?<!\.(?:part|isra|constprop|llvm|cold)\.)|[^()]*::(?=[\w~]+(?:<.*>)?(?:\(|$)))/;
+/** Of what is kept of a name, or of its qualifiers, the share that is from their start. */
+const HEAD_SHARE = 0.6;
+const QUALIFIER_HEAD_SHARE = 0.3;
+/** With less room, what is left of qualifiers, or of a name's end, says nothing. */
+const MIN_QUALIFIER_WIDTH = 60;
+const MIN_CUT_WIDTH = 56;
 /** More than the widest screen can show. */
 const MAX_LETTERS = 2000;
 
@@ -34,6 +41,8 @@ export class Label {
   /** Where each letter starts, and then where the text ends: in the text, and on screen. */
   readonly #starts = [0];
   readonly #lefts = [0];
+  /** The letter at which a function's own name starts, after its package, namespace or class. */
+  readonly #ownName: number;
 
   constructor(text: string) {
     const half = MAX_LETTERS / 2;
@@ -43,20 +52,31 @@ export class Label {
       this.#starts.push((this.#starts.at(-1) ?? 0) + letter.length);
       this.#lefts.push(this.#width + widthOf(letter));
     }
+    this.#ownName = this.#starts.indexOf(QUALIFIERS.exec(this.#text)?.[0].length ?? 0);
   }
 
+  /** The qualifiers give way first, and then the own name's middle. */
   fit(room: number): string {
     if (this.#width <= room) return this.#text;
     const free = room - widthOf(ELLIPSIS);
-    const head = Math.max(this.#firstFrom(free * HEAD_SHARE) - 1, 0);
-    const tail = this.#firstFrom(this.#width - free + (this.#lefts[head] ?? 0));
-    return (
-      this.#text.slice(0, this.#starts[head]) + ELLIPSIS + this.#text.slice(this.#starts[tail])
-    );
+    const ownLeft = this.#lefts[this.#ownName] ?? 0;
+    const spare = free - (this.#width - ownLeft);
+    if (spare >= MIN_QUALIFIER_WIDTH) return this.#cut(0, spare * QUALIFIER_HEAD_SHARE, free);
+    if (this.#width - ownLeft <= room) return this.#text.slice(this.#starts[this.#ownName]);
+    return this.#cut(this.#ownName, free < MIN_CUT_WIDTH ? free : free * HEAD_SHARE, free);
   }
 
   get #width(): number {
     return this.#lefts.at(-1) ?? 0;
+  }
+
+  /** A head from the letter `first`, and as much of the end as `free` then has room for. */
+  #cut(first: number, headWidth: number, free: number): string {
+    const left = this.#lefts[first] ?? 0;
+    const headEnd = Math.max(this.#firstFrom(left + headWidth) - 1, first);
+    const rest = headWidth < free ? free - ((this.#lefts[headEnd] ?? 0) - left) : 0;
+    const tail = this.#text.slice(this.#starts[this.#firstFrom(this.#width - rest)]);
+    return this.#text.slice(this.#starts[first], this.#starts[headEnd]) + ELLIPSIS + tail;
   }
 
   /** The first letter that starts at `left` or after it. */

@@ -40,14 +40,15 @@ function mix(color: Rgb, other: Rgb, share: number): number {
 
 function fills(saturation: number, lightness: number, gray: Rgb) {
   const colors = HUES.flatMap((hue) => {
-    // Greens and yellows look brighter than the rest.
-    const calm = hue > 60 && hue < 190 ? 0.68 : 1;
+    // Greens look brighter than the rest, and purples louder.
+    const isGreen = hue > 60 && hue < 190;
+    const calm = isGreen || hue > 250 ? 0.68 : 1;
     return Array.from({ length: SHADES }, (_, shade) => {
       const step = shade - (SHADES - 1) / 2;
       return fromHsl(
         hue + step * 3,
         saturation * calm,
-        lightness + step * 0.022 - (1 - calm) * 0.1,
+        lightness + step * 0.02 - (isGreen ? 0.03 : 0),
       );
     });
   });
@@ -61,7 +62,7 @@ function fills(saturation: number, lightness: number, gray: Rgb) {
 /** The colours other than fills are those of styles/base.css. */
 export const PALETTES: Record<ThemeName, Palette> = {
   light: {
-    ...fills(0.82, 0.77, [234, 236, 240]),
+    ...fills(0.78, 0.79, [234, 236, 240]),
     background: "#ffffff",
     text: "#161b26",
     softText: "#5a6272",

@@ -83,18 +83,19 @@ function Details({ plan }: { plan: ExportPlan }) {
 /** `plans` makes one plan for each file to download. */
 function Format({ plan, plans }: { plan: ExportPlan; plans(): ExportPlan[] }) {
   const [isOpen, setOpen] = useState(false);
-  const { label, opensWith } = plan.format;
+  const { id, label, opensWith } = plan.format;
   return (
     <li class="format">
       <button
         type="button"
         class="download"
+        value={id}
         aria-label={`Download ${label}`}
         {...whenIdle(() => download(plans()))}
       >
         <Icon name="download" />
         <strong>{label}</strong>
-        <span class="soft">{opensWith}</span>
+        <span class="soft">For {opensWith}</span>
       </button>
       <IconButton
         icon={isOpen ? "up" : "down"}

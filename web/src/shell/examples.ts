@@ -3,6 +3,9 @@ import art from "../../../tests/fixtures/art/app-startup.trace?url";
 import etmLibrary from "../../../tests/fixtures/etm/symbols/libdemo.so?url";
 import etmProgram from "../../../tests/fixtures/etm/symbols/threads?url";
 import etm from "../../../tests/fixtures/etm/threads-wide-framed.perf.data?url";
+import hitrace from "../../../tests/fixtures/hitrace/gallery-scroll.sys?url";
+import samples from "../../../tests/fixtures/perf/lantern.data?url";
+import samplesProgram from "../../../tests/fixtures/perf/symbols/lantern?url";
 import { notify } from "../state/notices.js";
 import { addFiles } from "../state/workspace.js";
 
@@ -15,6 +18,11 @@ interface Example {
 
 export const EXAMPLES: readonly Example[] = [
   {
+    title: "perf.data samples",
+    about: "A path tracer in C++",
+    files: { "lantern.data": samples, lantern: samplesProgram },
+  },
+  {
     title: "CoreSight ETM",
     about: "Every call of four threads",
     files: { "etm.perf.data": etm, threads: etmProgram, "libdemo.so": etmLibrary },
@@ -23,6 +31,11 @@ export const EXAMPLES: readonly Example[] = [
     title: "ART method trace",
     about: "An Android app starts up",
     files: { "app-startup.trace": art },
+  },
+  {
+    title: "hitrace",
+    about: "An OpenHarmony gallery scrolls",
+    files: { "gallery-scroll.sys": hitrace },
   },
 ];
 

@@ -18,7 +18,7 @@ import { FunctionsView } from "./functions_view.js";
 import { HotCodeView } from "./hot_code_view.js";
 import { useScene, type ViewProps } from "./scene.js";
 import { StatusBar } from "./status_bar.js";
-import { TimelineView } from "./timeline_view.js";
+import { TimelineTools, TimelineView } from "./timeline_view.js";
 import { MeasureChoice, SearchBox, ThreadChoice } from "./toolbar.js";
 import { Tooltip } from "./tooltip.js";
 
@@ -126,15 +126,7 @@ export function Explorer({ analysis }: { analysis: Analysis }) {
             </>
           )}
           {view === "flame" && <FlameTools {...props} />}
-          {view === "timeline" && (
-            <button
-              type="button"
-              title="Limit the other views and the exports to the time that is on screen"
-              onClick={() => selectRange(timeViewport.isWhole ? null : timeViewport.goal)}
-            >
-              Select visible
-            </button>
-          )}
+          {view === "timeline" && <TimelineTools {...props} />}
           <SearchBox {...props} />
         </div>
       </div>

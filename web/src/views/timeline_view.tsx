@@ -8,6 +8,7 @@ import { holds, lengthOf, widen } from "../chart/viewport.js";
 import { formatDuration, formatInstant } from "../lib/format.js";
 import { Store, useStore } from "../lib/store.js";
 import { useAnswer } from "../lib/use_answer.js";
+import { IconButton } from "../shell/icon.js";
 import { detail, wantDetail } from "../state/detail.js";
 import { selection, selectRange, timeViewport } from "../state/selection.js";
 import { workspace } from "../state/workspace.js";
@@ -106,6 +107,31 @@ function useSearchSteps({ worker, lens }: Scene, lanes: readonly Lane[]): void {
     // A worker fails only by ending, which the workspace reports.
     return searchSteps.subscribe(() => step().catch(() => {}));
   }, [worker, lens, lanes]);
+}
+
+export function TimelineTools({ scene }: ViewProps) {
+  const isAnyFolded = useStore(folds).folded.size > 0;
+  const foldAll = () => {
+    const lanes = isAnyFolded ? [] : layOut(scene.outline.tracks, null, new Set());
+    timeViewport.scrollTop = 0;
+    folds.set({ folded: new Set(lanes.map(({ key }) => key)) });
+  };
+  return (
+    <>
+      <IconButton
+        icon={isAnyFolded ? "unfold" : "fold"}
+        label={isAnyFolded ? "Unfold all threads" : "Fold all threads"}
+        onClick={foldAll}
+      />
+      <button
+        type="button"
+        title="Limit the other views and the exports to the time that is on screen"
+        onClick={() => selectRange(timeViewport.isWhole ? null : timeViewport.goal)}
+      >
+        Select visible
+      </button>
+    </>
+  );
 }
 
 export function TimelineView({ scene }: ViewProps) {

@@ -1,0 +1,61 @@
+/**
+ * Runs in the page, before its scripts. After `window.mishap = {method, kind}`, the next worker to
+ * get that call meets that kind of trouble in the browser's own functions.
+ */
+export function allowMishaps() {
+  const inWorker = () => {
+    const kinds = {
+      hang() {
+        FileReaderSync.prototype.readAsArrayBuffer = () => {
+          for (;;);
+        };
+      },
+      trap() {
+        TextDecoder.prototype.decode = () => {
+          throw new WebAssembly.RuntimeError("unreachable");
+        };
+      },
+      memory() {
+        WebAssembly.Memory.prototype.grow = () => {
+          throw new RangeError("no memory");
+        };
+      },
+      // As a private window of Firefox or Safari does.
+      private() {
+        navigator.storage.getDirectory = () =>
+          Promise.reject(new DOMException("", "SecurityError"));
+      },
+      // As a private window of Chromium does when its storage is full.
+      disk() {
+        FileSystemSyncAccessHandle.prototype.write = () => 4294967288;
+      },
+    };
+    addEventListener("message", ({ data }) => kinds[data.mishap]?.());
+  };
+
+  const { createObjectURL } = URL;
+  URL.createObjectURL = (blob) => {
+    const { type } = blob;
+    return createObjectURL(
+      /javascript/.test(type) ? new Blob([`(${inWorker})();`, blob], { type }) : blob,
+    );
+  };
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (request) {
+    const isDue = window.mishap && request.method === window.mishap.method;
+    postMessage.call(this, isDue ? { ...request, mishap: window.mishap.kind } : request);
+    if (isDue) window.mishap = undefined;
+  };
+}
+
+export function planMishap({ page }, method, kind) {
+  return page.evaluate((mishap) => Object.assign(window, { mishap }) && undefined, {
+    method,
+    kind,
+  });
+}
+
+/** Waits until the planned mishap has been handed to a worker. */
+export async function mishapBegun({ page }) {
+  while (await page.evaluate(() => window.mishap));
+}
