@@ -143,7 +143,7 @@ test("the page can be installed, and opens the files that the desktop gives it",
   assert.deepEqual((await session.send("Page.getInstallabilityErrors")).installabilityErrors, []);
   const { manifest, errors } = await session.send("Page.getAppManifest");
   assert.deepEqual(errors, []);
-  assert.equal(manifest.fileHandlers[0].action, server.url);
+  console.log(manifest); assert.equal(manifest.fileHandlers[0].action, server.url);
 
   await page.evaluate(
     (bytes) => {

@@ -135,7 +135,7 @@ test("the table sorts, and a row shows its callers and callees", async (t) => {
   await assertRows(tab, "Functions", 2, ["draw", "load", "main", "parse"]);
   await tab.page.getByRole("row", { name: /pars/ }).click();
   await assertRows(tab, "Callers", 0, ["20.0 µs 18.2%", "10.0 µs 9.1%"]);
-  await tab.button(/load/).click();
+  await tab.button(/Job\.load/).click();
   await assertRows(tab, "Callers", 1, ["main"]);
   await assertRows(tab, "Callees", 1, ["parse"]);
 });

@@ -5,16 +5,17 @@ import { formatShare, formatWeight, printable } from "../lib/format.js";
 import { useStore } from "../lib/store.js";
 import { theme } from "../state/theme.js";
 
-const TAIL_LETTERS = 24;
+/** The last words of a name, or else its last letters. */
+const TAIL = /(?<=[.:/ _]).{6,24}$|(?<=.{24}).{16}$/u;
 
-/** A text that loses its middle when there is no room. */
+/** A text that loses its middle when there is no room. It is split where a pause does no harm. */
 export function CutText({ text }: { text: string }) {
-  const letters = [...printable(text)];
-  const tail = letters.splice(Math.max(letters.length - TAIL_LETTERS, letters.length / 2));
+  const shown = printable(text);
+  const [tail = ""] = TAIL.exec(shown.slice(-64)) ?? [];
   return (
     <span class="cut">
-      <span>{letters.join("")}</span>
-      <span>{tail.join("")}</span>
+      <span>{shown.slice(0, shown.length - tail.length)}</span>
+      <span>{tail}</span>
     </span>
   );
 }
