@@ -92,7 +92,8 @@ test("the keyboard alone goes from the first screen to a download", async (t) =>
   await tab.sees("tbody", /parse/);
   await tabTo(page.getByRole("grid"));
   await keyboard.press("End");
-  await tab.sees("[aria-label=Callers]", /app\.Job/);
+  await tab.sees(".picked", /app\.Job/);
+  await tab.sees("[aria-label=Callees]", /app\.Job\.draw/);
   await keyboard.press("?");
   await page.getByRole("dialog").waitFor();
   await keyboard.press("Escape");

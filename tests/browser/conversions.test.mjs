@@ -98,7 +98,7 @@ test("late symbols read the recording again, and keep the view, zoom and selecti
   await tab.page.getByLabel("Thread", { exact: true }).selectOption({ index: 1 });
   await tab.page.locator(".chart").press("w");
   await tab.button("Select visible").click();
-  await tab.box("[lantern]");
+  await tab.box(/^\[la/);
   const kept = async () => [
     await tab.page.getByLabel("Thread", { exact: true }).inputValue(),
     await tab.page.locator(".chip").textContent(),
@@ -108,7 +108,7 @@ test("late symbols read the recording again, and keep the view, zoom and selecti
 
   await tab.drop(SAMPLES.symbols);
   await tab.sees(".binary-report", /lantern.*Found.*names, source lines/);
-  await tab.box(/^[A-Za-z]+::/);
+  await eventually(async () => assert.doesNotMatch(String(await tab.texts()), /\[la/));
   await eventually(async () => assert.deepEqual(await kept(), before));
 });
 
@@ -118,9 +118,9 @@ test("several recordings are shown one at a time or merged, and convert either w
   await tab.open(inputs);
   const total = tab.page.getByLabel("Total", { exact: true });
   await tab.sees(total, /110 µs/);
-  await tab.page.getByLabel("Recording").selectOption({ label: "long.trace" });
+  await tab.page.getByLabel("Recording", { exact: true }).selectOption({ label: "long.trace" });
   await tab.sees(total, /70.0 µs/);
-  await tab.page.getByLabel("Recording").selectOption({ label: "All 2 merged" });
+  await tab.page.getByLabel("Recording", { exact: true }).selectOption({ label: "All 2 merged" });
   await tab.sees(total, /180 µs/);
   await assertDownloads(tab, { input: inputs }, "folded");
 

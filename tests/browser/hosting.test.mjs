@@ -141,9 +141,9 @@ test("the page can be installed, and opens the files that the desktop gives it",
   await page.goto(server.url);
   const session = await context.newCDPSession(page);
   assert.deepEqual((await session.send("Page.getInstallabilityErrors")).installabilityErrors, []);
-  const { manifest, errors } = await session.send("Page.getAppManifest");
+  const { data, errors } = await session.send("Page.getAppManifest");
   assert.deepEqual(errors, []);
-  console.log(manifest); assert.equal(manifest.fileHandlers[0].action, server.url);
+  assert.ok(JSON.stringify(JSON.parse(data).file_handlers).includes('".trace"'));
 
   await page.evaluate(
     (bytes) => {

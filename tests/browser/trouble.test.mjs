@@ -16,7 +16,7 @@ test("an empty or unknown file is named, and leaves what is open alone", async (
   await tab.open(smallTrace());
   assert.equal(await tab.page.locator(ALERT).count(), 0);
   await tab.drop(fileOf("chrome.json", '{"traceEvents":[]}'));
-  await tab.sees(ALERT, /chrome\.json: .*Perfetto/);
+  await tab.sees(ALERT, /chrome\.json: .*Chrome JSON.*perfetto/);
   await tab.box("app.Job.load");
 });
 
@@ -70,8 +70,8 @@ test("cancel ends a worker that answers nothing, and reading and converting work
   await tab.sees(".progress", /Writing app-startup\.fxt/);
   await tab.button("Cancel").click();
   assert.ok((await tab.download("fxt")).bytes.equals(byCommand(ART, "fxt")));
-  // The one that is shown, and the spare.
-  await eventually(() => assert.equal(tab.page.workers().length, 2));
+  // The one that is shown, and the two spares.
+  await eventually(() => assert.equal(tab.page.workers().length, 3));
 });
 
 for (const [method, kind, message] of [

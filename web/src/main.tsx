@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { compiledModule } from "./engine/module.js";
 import { sweepTemporaryFiles } from "./engine/temporary_files.js";
-import { prepareWorker } from "./engine/workers.js";
+import { prepareWorkers } from "./engine/workers.js";
 import { App } from "./shell/app.js";
 import { pickedFiles } from "./state/dropped_files.js";
 import { applyTheme } from "./state/theme.js";
@@ -13,7 +13,7 @@ import "./styles/views.css";
 import "./styles/tables.css";
 import "./styles/panels.css";
 
-prepareWorker();
+prepareWorkers();
 applyTheme();
 render(<App />, document.getElementById("app") ?? document.body);
 

@@ -1,5 +1,6 @@
 // The Web Worker's entry: it answers the calls of protocol.ts.
 import type { Analysis } from "./analysis.js";
+import { setHeld } from "./pause.js";
 import { describeProblem } from "./problems.js";
 import type { Calls, Reply, Request, Tasks } from "./protocol.js";
 import { type Control, engineOptions, Service } from "./service.js";
@@ -62,5 +63,6 @@ async function answer(id: number, method: keyof Calls, args: unknown[]): Promise
 
 self.onmessage = ({ data: request }: MessageEvent<Request>) => {
   if (request.kind === "cancel") running.get(request.id)?.abort();
+  else if (request.kind === "hold") setHeld(request.isHeld);
   else void answer(request.id, request.method, request.args);
 };

@@ -90,7 +90,9 @@ export interface TaskProgress extends Progress {
 
 export type Request =
   | { kind: "call"; id: number; method: keyof Calls; args: unknown[] }
-  | { kind: "cancel"; id: number };
+  | { kind: "cancel"; id: number }
+  /** While a worker is held, its tasks wait at their next pause. */
+  | { kind: "hold"; isHeld: boolean };
 
 export type Reply =
   | { kind: "progress"; id: number; progress: TaskProgress }

@@ -5,6 +5,7 @@ import type { Catalog, Report } from "../types.js";
 import { Analysis } from "./analysis.js";
 import { BlobFile } from "./blob_file.js";
 import { PickedOutput, StoredOutput } from "./outputs.js";
+import { pause } from "./pause.js";
 import { describeProblem } from "./problems.js";
 import type {
   Conversion,
@@ -23,15 +24,6 @@ const FILES_AT_ONCE = 64;
 export interface Control {
   signal: AbortSignal;
   onProgress(progress: TaskProgress): void;
-}
-
-/** Lets messages in. A timer would be slowed down in a tab that is not in front. */
-function pause(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(null);
-  });
 }
 
 export function engineOptions(options: OptionValues): Record<string, OptionValue> {

@@ -57,6 +57,10 @@ export class WorkerClient {
     });
   }
 
+  setHeld(isHeld: boolean): void {
+    this.#post({ kind: "hold", isHeld });
+  }
+
   /** Stops it at once, whatever it is doing. An output of this size is kept for its download. */
   end(outputSize?: number): void {
     this.#stop(new DOMException("the worker was ended", "AbortError"), outputSize);

@@ -1,17 +1,18 @@
 // Each analysis and each export has a worker of its own, since only ending one frees its memory.
-// One is always started ahead.
+// Two are started ahead: one for a drop, and one for the download that may follow at once.
 import type { Catalog } from "../../../worker/types.js";
 import { Store } from "../lib/store.js";
 import { compiledModule } from "./module.js";
 import { WorkerClient } from "./worker_client.js";
 
-/** Lets a small file have the processor to itself. */
-const SPARE_DELAY_MS = 250;
+const SPARE_COUNT = 2;
+/** Lets a short job have the processor to itself. */
+const SPARE_DELAY_MS = 1000;
 
 /** Empty until the first worker has started. */
 export const catalog = new Store<Catalog>({ outputs: [], options: [] });
 
-let spare: Promise<WorkerClient> | undefined;
+const spares = new Set<Promise<WorkerClient>>();
 
 async function startWorker(): Promise<WorkerClient> {
   const worker = new WorkerClient();
@@ -25,18 +26,19 @@ async function startWorker(): Promise<WorkerClient> {
   }
 }
 
-export function prepareWorker(): void {
-  spare ??= startWorker();
-  // Whoever needs a worker tries again, and reports the failure.
-  spare.catch(() => {
-    spare = undefined;
-  });
+export function prepareWorkers(): void {
+  while (spares.size < SPARE_COUNT) {
+    const spare = startWorker();
+    spares.add(spare);
+    // Whoever needs a worker tries again, and reports the failure.
+    spare.catch(() => spares.delete(spare));
+  }
 }
 
 /** The caller ends it. */
-export async function takeWorker(): Promise<WorkerClient> {
-  const worker = spare ?? startWorker();
-  spare = undefined;
-  setTimeout(prepareWorker, SPARE_DELAY_MS);
+export function takeWorker(): Promise<WorkerClient> {
+  const [worker = startWorker()] = spares;
+  spares.delete(worker);
+  setTimeout(prepareWorkers, SPARE_DELAY_MS);
   return worker;
 }

@@ -12,7 +12,7 @@ import type { ExportPlan } from "./export_plan.js";
 import { filesFor } from "./files.js";
 import type { Notice } from "./notices.js";
 import { MAX_HAND_OFF_BYTES, sendTo, type Viewer } from "./viewers.js";
-import { workspace } from "./workspace.js";
+import { holdReading, workspace } from "./workspace.js";
 
 export interface Outcome {
   name: string;
@@ -83,11 +83,13 @@ function failed(name: string, error: unknown): Outcome {
 async function run(work: (activity: Activity) => Promise<void>): Promise<void> {
   const running = new Activity("Starting");
   exporting.set({ running, outcomes: [] });
+  const resumeReading = holdReading();
   try {
     await work(running);
   } catch (error) {
     if (!isAbort(error)) throw error;
   } finally {
+    resumeReading();
     exporting.set({ running: undefined });
   }
 }

@@ -41,6 +41,9 @@ interface Workspace {
   isStale: boolean;
 }
 
+/** An export and a reading each keep a second processor busy with the browser's file access. */
+const MIN_PROCESSORS_FOR_BOTH = 4;
+
 const NOTHING_SHOWN = { analysis: undefined, report: undefined, problem: undefined };
 
 export const workspace = new Store<Workspace>({
@@ -54,6 +57,16 @@ export const workspace = new Store<Workspace>({
 workspace.subscribe(({ analysis }) => {
   if (analysis !== workspace.state.analysis) analysis?.worker.end();
 });
+
+/** The worker that is reading the recordings for their views. */
+let reader: WorkerClient | undefined;
+
+/** With few processors, an export that the user waits for goes first. Returns what ends that. */
+export function holdReading(): () => void {
+  const held = navigator.hardwareConcurrency < MIN_PROCESSORS_FOR_BOTH ? reader : undefined;
+  held?.setHeld(true);
+  return () => held?.setHeld(false);
+}
 
 /** Those of the latest reading. */
 let optionsInUse: OptionValues = {};
@@ -173,12 +186,14 @@ async function consultStore(activity: Activity): Promise<boolean> {
 
 async function read(activity: Activity, wasCurrent: boolean): Promise<void> {
   const worker = await takeWorker();
+  reader = worker;
   try {
     await settingsLoaded;
     const isUnchanged = (await identify(worker, activity)) && wasCurrent;
     const { chosen, analysis } = workspace.state;
     if (chosen.length > 0 && !(isUnchanged && analysis)) await analyze(worker, activity);
   } finally {
+    if (reader === worker) reader = undefined;
     if (workspace.state.analysis?.worker !== worker) worker.end();
   }
 }
