@@ -1,5 +1,6 @@
 #include "symbols/text_symbols.h"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -77,12 +78,17 @@ bool IsKallsyms(std::string_view head) {
 }
 
 SymbolTable ParseKallsyms(std::string_view text) {
-  SymbolTable table;
+  std::vector<KallsymsLine> lines;
   while (!text.empty()) {
     const auto line = ParseKallsymsLine(TakeLine(text));
-    if (!line || line->address == 0 || !IsCode(*line)) continue;
-    const uint64_t room = std::min(kMaxKernelFunctionSize, UINT64_MAX - line->address);
-    table.Add(line->address, 0, line->name, line->address + room);
+    if (line && line->address != 0 && IsCode(*line)) lines.push_back(*line);
+  }
+  // A function is shown rather than a mark at its address, such as _stext or __sched_text_start.
+  std::ranges::stable_partition(lines,
+                                [](const auto& line) { return !line.name.starts_with('_'); });
+  SymbolTable table;
+  for (const auto& [address, type, name] : lines) {
+    table.Add(address, 0, name, address + std::min(kMaxKernelFunctionSize, UINT64_MAX - address));
   }
   table.Seal();
   return table;

@@ -5,7 +5,8 @@ const PID = 7;
 export const KERNEL_START = 0xffff_0000_0000_0000n;
 const STACK = 0x7000_0000;
 
-const [MMAP, COMM, SAMPLE] = [1, 3, 9];
+const [MMAP, COMM, SAMPLE, MMAP2] = [1, 3, 9, 10];
+const HAS_BUILD_ID = 0x4000;
 const [IN_KERNEL, IN_USER] = [1, 2];
 const ARCH_FEATURE = 1 << 6;
 const WITH_CHAIN = 0x127; // IP, TID, TIME, CALLCHAIN, PERIOD
@@ -14,14 +15,15 @@ const STACK_WORDS = 16;
 
 /** How many registers a sample has, and which of them hold code addresses. */
 const REGISTERS = {
-  x86_64: { count: 12, code: [8] },
+  x86_64: { count: 24, code: [8] },
   aarch64: { count: 33, code: [30, 32] },
   armv7l: { count: 16, code: [14, 15] },
 };
 
 /**
- * A recording of one thread. `maps` are `{start, size, path}`, and `samples` are call chains,
- * innermost first. With `unwinds`, each sample also has registers and a copy of its stack, in which
+ * A recording of one thread. `maps` are `{start, size, path, offset?, buildId?}`, and `samples` are
+ * call chains, innermost first. With `unwinds`, each sample also has registers and a copy of its
+ * stack: those of `unwinds[at]`, as `{is32Bit, registers, stack}`, or for `true` made ones, in which
  * every word points to the sampled code.
  */
 export function perfData({ maps = [], samples, arch = "x86_64", unwinds = false }) {
@@ -31,8 +33,9 @@ export function perfData({ maps = [], samples, arch = "x86_64", unwinds = false 
     maps.map(mapRecord),
     samples.map((chain, at) => {
       const words = [1000 * (at + 1), 1, chain.length, ...chain];
-      if (unwinds) words.push(...stackWords(chain[0], registers, arch === "armv7l"));
-      return record(SAMPLE, modeOf(chain[0]), u64(chain[0]), u32(PID, PID), u64(...words));
+      if (unwinds === true) words.push(...stackWords(chain[0], registers, arch === "armv7l"));
+      const state = unwinds[at] ? threadState(unwinds[at]) : [];
+      return record(SAMPLE, modeOf(chain[0]), u64(chain[0]), u32(PID, PID), u64(...words), state);
     }),
   );
   const attribute = joined(
@@ -54,9 +57,22 @@ function stackWords(address, { count, code }, is32Bit) {
   return [is32Bit ? 1 : 2, ...values, size, ...Array(STACK_WORDS).fill(address), size];
 }
 
-function mapRecord({ start, size, path }) {
+function threadState({ is32Bit, registers, stack }) {
+  const size = (stack.length | 7) + 1;
+  return [
+    u64(is32Bit ? 1 : 2, ...registers, size),
+    Buffer.concat([stack], size),
+    u64(stack.length),
+  ];
+}
+
+function mapRecord({ start, size, path, offset = 0, buildId }) {
   const pid = modeOf(start) === IN_KERNEL ? -1 : PID;
-  return record(MMAP, modeOf(start), u32(pid, pid), u64(start, size, 0), padded(path));
+  const place = [u32(pid, pid), u64(start, size, offset)];
+  if (!buildId) return record(MMAP, modeOf(start), place, padded(path));
+  const id = Buffer.from(buildId, "hex");
+  const file = [u32(id.length), Buffer.concat([id], 20), u32(5, 2)]; // Executable, private.
+  return record(MMAP2, modeOf(start) | HAS_BUILD_ID, place, file, padded(path));
 }
 
 function modeOf(address) {
