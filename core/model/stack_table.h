@@ -19,10 +19,14 @@ class StackTable {
 
   // `parent` with `frame`, which is not kNone, called on top.
   StackId Child(StackId parent, FrameId frame) {
-    const Node& node = nodes_[Raw(parent)];
-    const StackId likely =
-        node.table_bits == 0 ? StackId{node.children} : slots_[SlotOf(node, Hash(frame))];
+    const StackId likely = LikelyChild(parent, frame);
     return this->frame(likely) == frame ? likely : FindOrAddChild(parent, frame);
+  }
+
+  // Child's first guess, which is right if it has that frame.
+  StackId LikelyChild(StackId parent, FrameId frame) const {
+    const Node& node = nodes_[Raw(parent)];
+    return node.table_bits == 0 ? StackId{node.children} : slots_[SlotOf(node, Hash(frame))];
   }
 
   bool IsRoot(StackId stack) const { return parent(stack) == StackId::kNone; }

@@ -13,6 +13,8 @@ namespace {
 using Kind = EmbeddedFile::Kind;
 
 constexpr uint64_t kNoOffset = std::numeric_limits<uint64_t>::max();
+// The next symbol that was stored may lie many functions further on.
+constexpr uint64_t kMaxUnsizedLength = 4096;
 
 constexpr Problem kDamagedSymbols{
     "perf.damaged-symbols", Severity::kWarning,
@@ -87,7 +89,8 @@ bool ReadHiperfFile(ByteReader& in, bool is_arm, EmbeddedFile& file) {
   for (auto count = in.Read<uint32_t>(); count > 0 && in.ok(); --count) {
     const uint64_t start = in.Read<uint64_t>() & ~thumb_bit;
     const auto length = in.Read<uint32_t>();
-    file.symbols.Add(start, length, ReadSizedString(in));
+    const uint64_t limit = file.kind == Kind::kElf ? start + kMaxUnsizedLength : kNoOffset;
+    file.symbols.Add(start, length, ReadSizedString(in), limit);
   }
   return in.ok();
 }

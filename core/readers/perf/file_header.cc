@@ -92,7 +92,10 @@ bool IsPerfData(Bytes head) {
 Result<FileHeader> ReadFileHeader(Source& source) {
   FileHeader header = TM_TRY(ParseHeader(source.ReadBytes({}, kHeadSize)));
   const uint64_t available = source.Available(header.data.offset, source.size());
-  if (header.data.size == 0 || header.data.size > available) {
+  // With no records at all, a finished file has its table of features there.
+  const bool has_no_records = ReadField<FileOffset>(source.ReadBytes(header.data.offset, 8), 0) ==
+                              header.data.offset + header.features.count() * kSectionSize;
+  if ((header.data.size == 0 && !has_no_records) || header.data.size > available) {
     header.data.size = available;
     header.is_unfinished = !header.is_pipe;
   }

@@ -23,7 +23,7 @@ enum class Feature : uint8_t {
   kDirectoryFormat = 24,
   kCompressed = 27,
   kClockData = 29,
-  kLastOfLinuxPerf = 32,
+  kLastOfLinuxPerf = 34,
   // simpleperf's.
   kFile = 128,
   kMetaInfo = 129,

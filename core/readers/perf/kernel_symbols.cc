@@ -14,6 +14,16 @@ constexpr uint64_t kMaxFunctionSize = uint64_t{1} << 20;
 // Each costs a search of a whole table.
 constexpr size_t kMaxProbes = 16;
 
+constexpr std::string_view kCopyKallsyms = "Copy /proc/kallsyms as root, before the next reboot.";
+constexpr Problem kOtherBoot{"perf.kallsyms-other-boot", Severity::kWarning,
+                             "kallsyms is from another boot: it names no module, and the kernel "
+                             "rightly only if that is the same build",
+                             kCopyKallsyms};
+constexpr Problem kUncheckedKallsyms{"perf.kallsyms-unchecked", Severity::kNote,
+                                     "the recording does not say where the kernel was loaded, so "
+                                     "kallsyms was taken to be of the same boot",
+                                     kCopyKallsyms};
+
 std::optional<Symbol> FindWithin(const SymbolTable* table, uint64_t address, uint64_t floor) {
   if (table == nullptr) return std::nullopt;
   const std::optional<Symbol> symbol = table->Find(address);
@@ -95,8 +105,10 @@ void KernelSymbols::LoadKallsyms(const Map& kernel) {
   if (std::exchange(is_loaded_, true)) return;
   kallsyms_ = store_.FindKallsyms(diagnostics_);
   if (kallsyms_ == nullptr) return;
-  kallsyms_slide_ =
-      Slide(kernel, [&](std::string_view name) { return kallsyms_->AddressOf(name); }).value_or(0);
+  const std::optional<uint64_t> slide =
+      Slide(kernel, [&](std::string_view name) { return kallsyms_->AddressOf(name); });
+  kallsyms_slide_ = slide.value_or(0);
+  if (slide != 0) diagnostics_.Add(slide ? kOtherBoot : kUncheckedKallsyms, {.count = 0});
 }
 
 }  // namespace tracemill::perf

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "base/error.h"
 #include "base/sink.h"
 #include "base/source_cursor.h"
 
@@ -42,19 +43,24 @@ class RecordSorter::Run {
 
 class RecordSorter::Block final : public Run {
  public:
-  explicit Block(std::vector<std::byte> bytes) : bytes_(std::move(bytes)) {}
+  explicit Block(MutableBytes room) : room_(room) {}
 
-  size_t memory() const { return bytes_.size() + entries_.size() * sizeof(Entry); }
-  std::vector<std::byte> TakeBytes() { return std::move(bytes_); }
+  MutableBytes room() const { return room_; }
+
+  // Entries count too, or tiny records would outgrow the budget.
+  bool Fits(const Record& record) const {
+    return used_ + entries_.size() * sizeof(Entry) + record.body.size() <= room_.size();
+  }
 
   void Add(const Record& record, Nanoseconds time) {
     entries_.push_back({.time = time,
                         .offset = record.offset,
-                        .place = static_cast<uint32_t>(bytes_.size()),
+                        .place = static_cast<uint32_t>(used_),
                         .size = static_cast<uint32_t>(record.body.size()),
                         .type = record.type,
                         .misc = record.misc});
-    bytes_.insert(bytes_.end(), record.body.begin(), record.body.end());
+    std::ranges::copy(record.body, room_.subspan(used_).begin());
+    used_ += record.body.size();
   }
 
   void Sort() {
@@ -63,11 +69,12 @@ class RecordSorter::Block final : public Run {
   }
 
   const Entry& entry() const override { return entries_[next_]; }
-  Bytes body() override { return Bytes(bytes_).subspan(entry().place, entry().size); }
+  Bytes body() override { return room_.subspan(entry().place, entry().size); }
   bool Advance() override { return ++next_ < entries_.size(); }
 
  private:
-  std::vector<std::byte> bytes_;
+  MutableBytes room_;
+  size_t used_ = 0;
   std::vector<Entry> entries_;
   size_t next_ = 0;
 };
@@ -124,18 +131,21 @@ std::unique_ptr<RecordSorter::Run> RecordSorter::Merger::Advance() {
 }
 
 RecordSorter::RecordSorter(Scratch& scratch, size_t memory_budget)
-    : scratch_(scratch),
-      memory_budget_(memory_budget),
-      block_size_(memory_budget / kBlocksInBudget) {}
+    : scratch_(scratch), arena_(std::make_unique_for_overwrite<std::byte[]>(memory_budget)) {
+  const size_t block_size = memory_budget / kBlocksInBudget;
+  for (size_t index = kBlocksInBudget; index > 0; --index) {
+    spare_.emplace_back(&arena_[(index - 1) * block_size], block_size);
+  }
+}
 
 RecordSorter::~RecordSorter() = default;
 
 void RecordSorter::Add(const Record& record, Nanoseconds time) {
-  if (open_ && open_->memory() + record.body.size() > block_size_) Seal();
+  if (open_ && !open_->Fits(record)) Seal();
   if (!open_) {
-    if (spare_.empty()) spare_.emplace_back().reserve(block_size_);
-    open_ = std::make_unique<Block>(std::move(spare_.back()));
+    open_ = std::make_unique<Block>(spare_.back());
     spare_.pop_back();
+    TM_CHECK(open_->Fits(record));
   }
   open_->Add(record, time);
   held_bytes_ += record.body.size();
@@ -168,10 +178,8 @@ bool RecordSorter::Next(Record& record) {
 
 void RecordSorter::Seal() {
   open_->Sort();
-  // A block that a round ended early still occupies all its room.
-  memory_used_ += block_size_;
   blocks_.Add(std::move(open_), run_count_++);
-  if (memory_used_ >= memory_budget_) Spill();
+  if (spare_.empty()) Spill();
 }
 
 void RecordSorter::Spill() {
@@ -188,9 +196,7 @@ void RecordSorter::Spill() {
 }
 
 void RecordSorter::Retire(std::unique_ptr<Run> run) {
-  memory_used_ -= block_size_;
-  spare_.push_back(static_cast<Block&>(*run).TakeBytes());
-  spare_.back().clear();
+  spare_.push_back(static_cast<Block&>(*run).room());
 }
 
 }  // namespace tracemill::perf

@@ -19,7 +19,8 @@ class RecordSorter {
   explicit RecordSorter(Scratch& scratch, size_t memory_budget = kDefaultMemoryBudget);
   ~RecordSorter();
 
-  // Copies the record. After a Release, call Next until it is false first.
+  // Copies the record, whose body has at most a 96th of the budget. After a Release, call Next
+  // until it is false first.
   void Add(const Record& record, Nanoseconds time);
 
   // Lets Next give the records so far that are no later than `time`.
@@ -60,15 +61,15 @@ class RecordSorter {
   void Retire(std::unique_ptr<Run> run);
 
   Scratch& scratch_;
-  size_t memory_budget_;
-  size_t block_size_;
+  // One piece, so that a writer's large tables can take its place afterwards.
+  std::unique_ptr<std::byte[]> arena_;
   std::unique_ptr<Block> open_;
   Merger blocks_;
-  Merger spilled_;                             // Older than all blocks.
-  std::vector<std::vector<std::byte>> spare_;  // Fresh memory costs more than the copying does.
-  Merger* given_from_ = nullptr;               // Whose top record Next gave last.
+  Merger spilled_;  // Older than all blocks.
+  std::vector<MutableBytes>
+      spare_;                     // The last was used last: fresh memory costs more than copying.
+  Merger* given_from_ = nullptr;  // Whose top record Next gave last.
   std::optional<Nanoseconds> released_;
-  size_t memory_used_ = 0;
   uint64_t held_bytes_ = 0;
   uint64_t run_count_ = 0;
 };

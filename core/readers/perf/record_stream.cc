@@ -9,10 +9,17 @@ namespace {
 
 constexpr size_t kWorkPerStep = size_t{4} << 20;
 constexpr size_t kWorkPerRecord = 128;
+constexpr size_t kMaxKernelRecord = 0xffff;  // It fits the least sorting budget.
 constexpr Nanoseconds kEndOfTime{std::numeric_limits<uint64_t>::max()};
 
 constexpr Problem kUnknownRecords{"perf.unknown-records", Severity::kNote,
                                   "records of unknown types were skipped", ""};
+
+// A small file takes less room, with some to spare for what compressed records hold.
+size_t SortingBudget(const Recording& recording) {
+  constexpr size_t kMost = RecordSorter::kDefaultMemoryBudget;
+  return static_cast<size_t>(std::clamp<uint64_t>(recording.data().size * 16, kMost / 16, kMost));
+}
 
 }  // namespace
 
@@ -26,7 +33,7 @@ RecordStream::RecordStream(Recording& recording, RecordOrder order, Scratch& scr
   const std::optional<Section> init_map = recording.FindFeature(Feature::kInitMap);
   in_init_map_ = init_map.has_value();
   scanner_.emplace(recording.source(), init_map.value_or(recording.data()), diagnostics);
-  if (order == RecordOrder::kTime) sorter_.emplace(scratch);
+  if (order == RecordOrder::kTime) sorter_.emplace(scratch, SortingBudget(recording));
 }
 
 const Record* RecordStream::Next() {
@@ -64,7 +71,8 @@ bool RecordStream::Advance() {
     return false;
   }
   const Nanoseconds time = recording_.attrs().TimeOf(record_);
-  if (time == Nanoseconds{} || time == kEndOfTime) return true;
+  if (time == Nanoseconds{} || time == kEndOfTime || record_.body.size() > kMaxKernelRecord)
+    return true;
   latest_ = std::max(latest_, time);
   sorter_->Add(record_, time);
   work_ += record_.body.size();

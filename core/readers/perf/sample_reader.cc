@@ -10,6 +10,7 @@
 #include "readers/perf/losses.h"
 #include "readers/perf/off_cpu.h"
 #include "readers/perf/record_stream.h"
+#include "readers/perf/sample_queue.h"
 #include "readers/perf/sample_tally.h"
 #include "readers/perf/stack_builder.h"
 
@@ -18,6 +19,9 @@ namespace {
 
 // Of one stay in the kernel: a minute at the usual rate.
 constexpr size_t kMaxDeferredSamples = 250'000;
+
+// `perf record --off-cpu` ends with totals for each stack, under times from here on.
+constexpr Nanoseconds kTimeOfTotals{0xffff'ffff'0000'0000};
 
 constexpr Problem kShortSamples{"perf.short-samples", Severity::kWarning,
                                 "samples are shorter than their fields and were skipped", ""};
@@ -70,6 +74,7 @@ class SampleReader final : public Reader {
   struct Draft {
     int32_t tid = 0;
     ThreadId thread{};
+    CpuMode mode{};
     std::vector<FrameId> frames;
     std::vector<Sample> samples;
   };
@@ -91,7 +96,7 @@ class SampleReader final : public Reader {
       case RecordType::kSwitchCpuWide:
         if (!record.is_switch_out()) {
           const SampleId id = recording_->attrs().SampleIdOf(record);
-          out_.AddWakeUp(id.tid, id.time);
+          queue_.AddWakeUp(id.tid, id.time);
         }
         break;
       case RecordType::kLost:
@@ -109,6 +114,8 @@ class SampleReader final : public Reader {
       if (short_samples_.count++ == 0) short_samples_.at = record.offset;
       return;
     }
+    if (sample_.id.time >= kTimeOfTotals) sample_.id.time = last_time_;
+    last_time_ = sample_.id.time;
     Task& task = tasks_.TaskOf(sample_.id.pid, sample_.id.tid);
     if (sample_.mode == CpuMode::kUser) tasks_.LeaveExec(*task.process);
     CountProgram(task.process->program);
@@ -117,6 +124,7 @@ class SampleReader final : public Reader {
       if (branches_->is_alone()) return;
     }
     draft_.tid = task.tid;
+    draft_.mode = sample_.mode;
     draft_.thread = tasks_.ThreadOf(task);
     weigher_.Weigh(sample_, draft_.samples);
     const std::optional<uint64_t> cookie = stacks_.Collect(sample_, *task.process, draft_.frames);
@@ -150,7 +158,7 @@ class SampleReader final : public Reader {
     const auto found = deferred_.find(id.tid);
     if (!in.ok() || found == deferred_.end() || found->second.cookie != cookie) return;
     for (Draft& draft : found->second.drafts) {
-      stacks_.AppendDeferred(chain, tasks_.ProcessOf(id.pid), draft.frames);
+      stacks_.AppendDeferred(draft.mode, chain, tasks_.ProcessOf(id.pid), draft.frames);
       Emit(draft);
     }
     deferred_.erase(found);
@@ -162,11 +170,8 @@ class SampleReader final : public Reader {
   }
 
   void Emit(Draft& draft) {
-    const StackId stack = stacks_.Intern(draft.thread, draft.frames);
-    for (Sample& sample : draft.samples) {
-      sample.stack = stack;
-      out_.Add(draft.tid, sample);
-    }
+    stacks_.RemoveRuntimeFrames(draft.frames);
+    queue_.Add(draft.tid, draft.thread, draft.frames, draft.samples);
   }
 
   void CountProgram(const Map* program) {
@@ -180,6 +185,7 @@ class SampleReader final : public Reader {
   Status Finish() {
     Diagnostics& diagnostics = context_.diagnostics;
     for (auto& [tid, deferred] : deferred_) GiveUp(deferred);
+    queue_.Flush();
     out_.Finish(diagnostics);
     if (short_samples_.count > 0) diagnostics.Add(kShortSamples, short_samples_);
     losses_.Report(*recording_, diagnostics);
@@ -203,10 +209,12 @@ class SampleReader final : public Reader {
   EventWeigher weigher_;
   SampleTally tally_;
   OffCpuPairer out_;
+  SampleQueue queue_{context_.model.stacks, out_};
   Losses losses_;
   std::unique_ptr<lbr::SampleBranches> branches_;
 
   SampleRecord sample_;
+  Nanoseconds last_time_{};
   Draft draft_;
   absl::btree_map<int32_t, Deferred> deferred_;  // By tid.
   Occurrence short_samples_{.count = 0};

@@ -77,6 +77,18 @@ void ReadFixedFields(ByteReader& in, const Attr& attr, SampleRecord& sample) {
   }
 }
 
+// Recent versions of `perf record --off-cpu` have a BPF program write the sample's true fields.
+bool ReadWait(Bytes raw, SampleRecord& sample) {
+  ByteReader in(raw);
+  sample.id.pid = in.Read<int32_t>();
+  sample.id.tid = in.Read<int32_t>();
+  sample.period = in.Read<uint64_t>();
+  sample.callchain = Words(in.Take(in.Read<uint64_t>(), kWord));
+  sample.mode = CpuMode::kUser;
+  sample.ip = ReadField<RuntimeAddress>(sample.callchain.bytes(), kWord);
+  return in.ok();
+}
+
 }  // namespace
 
 bool ParseSample(const AttrTable& attrs, const Record& record, SampleRecord& sample) {
@@ -87,7 +99,10 @@ bool ParseSample(const AttrTable& attrs, const Record& record, SampleRecord& sam
   ReadFixedFields(in, attr, sample);
   if (attr.Has(kRead)) sample.counters = ReadCounters(in, attr.read_format);
   if (attr.Has(kCallchain)) sample.callchain = Words(in.Take(in.Read<uint64_t>(), kWord));
-  if (attr.Has(kRaw)) in.Skip(in.Read<uint32_t>());
+  if (attr.Has(kRaw)) {
+    const Bytes raw = in.Take(in.Read<uint32_t>());
+    if (attr.name == "offcpu-time" && !ReadWait(raw, sample)) return false;
+  }
   if (attr.Has(kBranchStack)) sample.branches = ReadBranches(in, attr.branch_sample_type);
   if (attr.Has(kRegsUser)) ReadUserRegisters(in, sample);
   if (attr.Has(kServerPid)) sample.server_pids = Words(in.Take(in.Read<uint64_t>(), kWord));

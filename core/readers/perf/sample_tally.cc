@@ -14,9 +14,10 @@ namespace {
 
 constexpr size_t kBinariesNamed = 3;
 
-constexpr Problem kUnnamed{
-    "perf.unnamed-samples", Severity::kWarning, "samples are in binaries that have no names",
-    "Give the unstripped binaries as symbols, and for the kernel vmlinux or kallsyms."};
+constexpr Problem kUnnamed{"perf.unnamed-samples", Severity::kWarning,
+                           "samples are in binaries that have no names",
+                           "Give the unstripped binaries as symbols. For the kernel of a "
+                           "perf.data, give vmlinux or kallsyms."};
 
 }  // namespace
 

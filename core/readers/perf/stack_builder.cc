@@ -59,25 +59,19 @@ std::optional<uint64_t> StackBuilder::Collect(const SampleRecord& sample, const 
   return cookie;
 }
 
-void StackBuilder::AppendDeferred(Words chain, const Process& process,
+void StackBuilder::AppendDeferred(CpuMode mode, Words chain, const Process& process,
                                   std::vector<FrameId>& frames) {
   if (chain.empty()) return;
   const Zone user = ZoneOf(CpuMode::kUser, process);
-  frames.push_back(FrameAt(user, RuntimeAddress{chain[0]}));
+  // The chain starts where the thread left its own code, which a user sample has as its IP.
+  if (mode != CpuMode::kUser) frames.push_back(FrameAt(user, RuntimeAddress{chain[0]}));
   AppendCallers(user, chain, 1, frames);
 }
 
-StackId StackBuilder::Intern(ThreadId thread, std::vector<FrameId>& frames) {
-  if (namer_.has_java_frames()) {
-    if (!context_.options.show_art_frames) RemoveArtFrames(frames, namer_.traits());
-    RemoveJitDoubles(frames, namer_.traits());
-  }
-  StackTable& stacks = context_.model.stacks;
-  StackId stack = stacks.Root(thread);
-  for (size_t index = frames.size(); index > 0; --index) {
-    stack = stacks.Child(stack, frames[index - 1]);
-  }
-  return stack;
+void StackBuilder::RemoveRuntimeFrames(std::vector<FrameId>& frames) const {
+  if (!namer_.has_java_frames()) return;
+  if (!context_.options.show_art_frames) RemoveArtFrames(frames, namer_.traits());
+  RemoveJitDoubles(frames, namer_.traits());
 }
 
 void StackBuilder::Report(Summary& summary) const {

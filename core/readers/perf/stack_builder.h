@@ -23,10 +23,12 @@ class StackBuilder {
   std::optional<uint64_t> Collect(const SampleRecord& sample, const Process& process,
                                   std::vector<FrameId>& frames);
 
-  void AppendDeferred(Words chain, const Process& process, std::vector<FrameId>& frames);
+  // `mode` is the sample's.
+  void AppendDeferred(CpuMode mode, Words chain, const Process& process,
+                      std::vector<FrameId>& frames);
 
-  // Takes the runtime's own frames out of `frames` first.
-  StackId Intern(ThreadId thread, std::vector<FrameId>& frames);
+  // For a whole stack.
+  void RemoveRuntimeFrames(std::vector<FrameId>& frames) const;
 
   void Report(Summary& summary) const;
 

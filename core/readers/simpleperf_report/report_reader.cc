@@ -8,6 +8,7 @@
 #include "base/byte_reader.h"
 #include "readers/perf/losses.h"
 #include "readers/perf/off_cpu.h"
+#include "readers/perf/sample_queue.h"
 #include "readers/perf/sample_tally.h"
 #include "readers/simpleperf_report/entry_cursor.h"
 #include "readers/simpleperf_report/name_table.h"
@@ -70,7 +71,7 @@ class ReportReader final : public Reader {
   struct Task {
     std::optional<int32_t> pid;
     StringId name{};
-    StackId root{};
+    ThreadId thread{};
   };
 
   bool Parse(Bytes entry) {
@@ -122,6 +123,7 @@ class ReportReader final : public Reader {
     const perf::OffCpuMode mode =
         TM_TRY(perf::ChooseOffCpuMode(context_, about_.has_waits(), sampled));
     out_.emplace(mode, model, sampled, tally_);
+    queue_.emplace(model.stacks, *out_);
     cursor_ = EntryCursor(*source_);
     return Work::kMore;
   }
@@ -133,35 +135,35 @@ class ReportReader final : public Reader {
     } else if (entry_.has_stack()) {
       AddSample(entry_.stack());
     } else if (const wire::Switch& change = entry_.context_switch(); change.is_in()) {
-      out_->AddWakeUp(change.tid(), Nanoseconds{change.time()});
+      queue_->AddWakeUp(change.tid(), Nanoseconds{change.time()});
     }
   }
 
-  void AddSample(const wire::Stack& sample) {
-    StackId stack = RootOf(sample.tid());
-    for (int index = sample.places_size() - 1; index >= 0; --index) {
-      stack = context_.model.stacks.Child(stack, names_.FrameAt(PlaceOf(sample.places(index))));
-    }
-    out_->Add(sample.tid(), {.time = Nanoseconds{sample.time()},
-                             .weight = sample.weight(),
-                             .stack = stack,
-                             .event = events_[sample.event()]});
+  void AddSample(const wire::Stack& stack) {
+    frames_.clear();
+    for (const wire::Place& place : stack.places())
+      frames_.push_back(names_.FrameAt(PlaceOf(place)));
+    const Sample sample{.time = Nanoseconds{stack.time()},
+                        .weight = stack.weight(),
+                        .event = events_[stack.event()]};
+    queue_->Add(stack.tid(), ThreadOf(stack.tid()), frames_, {&sample, 1});
   }
 
   // A thread that is not listed stands as a process of its own.
-  StackId RootOf(int32_t tid) {
+  ThreadId ThreadOf(int32_t tid) {
     Task& task = tasks_[tid];
-    if (task.root != StackId::kNone) return task.root;
+    if (task.thread != ThreadId::kNone) return task.thread;
     Model& model = context_.model;
     const int32_t pid = task.pid.value_or(tid);
     const auto leader = tasks_.find(pid);
     const StringId process_name =
         leader != tasks_.end() ? leader->second.name : model.strings.Intern(about_.app());
-    return task.root = model.stacks.Root(model.threads.Intern(
-               {.pid = pid, .tid = tid, .name = task.name, .process_name = process_name}));
+    return task.thread = model.threads.Intern(
+               {.pid = pid, .tid = tid, .name = task.name, .process_name = process_name});
   }
 
   Result<Work> Finish() {
+    queue_->Flush();
     out_->Finish(context_.diagnostics);
     if (bad_entries_.count > 0) context_.diagnostics.Add(kBadEntries, bad_entries_);
     TM_TRY(tally_.Finish());
@@ -175,6 +177,8 @@ class ReportReader final : public Reader {
   NameTable names_;
   perf::SampleTally tally_;
   std::optional<perf::OffCpuPairer> out_;  // Set for the second pass.
+  std::optional<perf::SampleQueue> queue_;
+  std::vector<FrameId> frames_;
   wire::Entry entry_;
   wire::About about_;
   std::vector<EventId> events_;
