@@ -110,18 +110,18 @@ std::vector<SourceLine> DebugInfo::LinesAt(uint64_t address) {
   const auto* function = code.functions.Find(address);
   if (function == nullptr) {  // Assembly has lines alone, and so has split DWARF.
     if (rows.empty()) return {};
-    return {{.file = std::string(code.lines.PathOf(rows.back().file)), .line = rows.back().line}};
+    return {{.file = code.lines.PathOf(rows.back().file), .line = rows.back().line}};
   }
 
   const InlineTree& tree = trees_.try_emplace(function->value, unit, function->value).first->second;
   uint32_t index = tree.InnermostAt(address);
   FileLine place = NearestLine(rows, tree, function->begin, index);
-  for (std::vector<SourceLine> chain;;) {
+  std::vector<SourceLine> chain;
+  for (chain.reserve(8);;) {
     const InlineTree::Scope& scope = tree[index];
     const Declaration declared = Declare(unit, scope.entry, 0);
-    chain.push_back(
-        {std::string(declared.mangled_name.empty() ? declared.name : declared.mangled_name),
-         std::string(code.lines.PathOf(place.file)), place.line, declared.line});
+    chain.push_back({declared.mangled_name.empty() ? declared.name : declared.mangled_name,
+                     code.lines.PathOf(place.file), place.line, declared.line});
     if (index == 0) return chain;
     place = {scope.call_file, scope.call_line};
     index = scope.parent;
