@@ -1,0 +1,63 @@
+// Holds an output against its input's known totals, so that a fast wrong answer fails.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { convert } from "../node/support/command.mjs";
+import {
+  countGeckoSamples,
+  sumFolded,
+  sumPprof,
+  sumRanges,
+  tallyFxt,
+  tallySystrace,
+} from "./tally.mjs";
+
+const symbolsOf = ({ symbols }) => (symbols ? ["--symbols", symbols] : []);
+
+/** Returns the total of the default measure. */
+function checkPprof(input, path) {
+  const totals = sumPprof(path);
+  const [, count] = Object.entries(totals).find(([name]) => /^calls$|_samples$/.test(name));
+  assert.equal(count, BigInt(input.samples ?? input.slices));
+  if (input.instructions) assert.equal(totals.instructions, BigInt(input.instructions));
+  return totals.default;
+}
+
+const weights = new Map();
+
+/** No generator knows the default measure's total, so it comes from a pprof that has been checked. */
+function weightOf(input) {
+  if (!weights.has(input.path)) {
+    weights.set(input.path, checkPprof(input, convert(input.path, "pprof", symbolsOf(input)).path));
+  }
+  return weights.get(input.path);
+}
+
+/** How many slices samples become depends on their stacks, so those are only held to balance. */
+function checkTimeline(input, tally, ends) {
+  assert.ok(tally.begins > 0);
+  const begins = input.slices ?? tally.begins;
+  assert.deepEqual(tally, { begins, ends: ends ?? begins, switches: input.switches ?? 0 });
+}
+
+function checkSameText(path, truth) {
+  assert.ok(readFileSync(path).equals(readFileSync(truth)), `${path} differs from ${truth}`);
+}
+
+/** A list cannot hold a range that an exception ended. */
+function checkBranchList(input, path) {
+  const lacking =
+    sumRanges(input.autofdo) - sumRanges(convert(path, "autofdo", symbolsOf(input)).path);
+  assert.ok(lacking >= 0 && lacking <= input.exceptions, `the list lacks ${lacking} ranges`);
+}
+
+export const CHECKS = {
+  pprof: checkPprof,
+  folded: (input, path) => assert.equal(sumFolded(path), weightOf(input)),
+  top: (input, path) => assert.ok(readFileSync(path).includes(` ${weightOf(input)} in all`)),
+  fxt: (input, path) => checkTimeline(input, tallyFxt(path)),
+  systrace: (input, path) => checkTimeline(input, tallySystrace(path), input.endMarks),
+  gecko: (input, path) => assert.equal(countGeckoSamples(path), input.samples),
+  autofdo: (input, path) => checkSameText(path, input.autofdo),
+  bolt: (input, path) => checkSameText(path, input.bolt),
+  "branch-list": checkBranchList,
+};

@@ -1,0 +1,88 @@
+// The benchmark's inputs. Each is made once, by a generator that also knows its totals.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { countSamples, replaySamples } from "./perf_data.mjs";
+
+const sum = (numbers) => Object.values(numbers).reduce((a, b) => a + b, 0);
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+export class Inputs {
+  /** `generators` is the folder of the programs that make the inputs. */
+  constructor({ folder, generators, seed }) {
+    Object.assign(this, { folder, generators, seed });
+    mkdirSync(folder, { recursive: true });
+  }
+
+  /** `kind` is fp, dwarf, art, hm, linux, text or etm. A `scale` of 1 is the large input. */
+  get(kind, scale) {
+    const name = scale === 1 ? kind : `${kind}-x${scale}`;
+    const folder = join(this.folder, name);
+    const described = `${folder}.json`;
+    if (!existsSync(described)) {
+      console.error(`Making ${name}`);
+      rmSync(folder, { recursive: true, force: true });
+      mkdirSync(folder);
+      writeFileSync(described, JSON.stringify(this.#make(kind, scale, folder)));
+    }
+    const input = readJson(described);
+    return { kind, name, size: statSync(input.path).size, ...input };
+  }
+
+  #make(kind, scale, folder) {
+    if (kind === "fp" || kind === "dwarf") return this.#samples(kind, scale, folder);
+    if (kind === "art") return this.#art(scale, folder);
+    return kind === "etm" ? this.#etm(scale, folder) : this.#hitrace(kind, scale, folder);
+  }
+
+  #samples(kind, scale, folder) {
+    const path = join(folder, "perf.data");
+    if (scale === 1) {
+      this.#generate("make-perf-recording", kind, folder);
+      return { path, symbols: join(folder, "symfs"), samples: countSamples(path) };
+    }
+    const { symbols, ...large } = this.get(kind, 1);
+    const samples = Math.round(large.samples * scale);
+    replaySamples(large.path, path, samples);
+    return { path, symbols, samples };
+  }
+
+  #art(scale, folder) {
+    const path = join(folder, "art.trace");
+    const made = this.#generate("make-art-trace", "--mb", 100 * scale, "--seed", this.seed, path);
+    return { path, slices: sum(JSON.parse(made).entries) };
+  }
+
+  #hitrace(kind, scale, folder) {
+    const path = join(folder, "hitrace");
+    const size = ["--kind", kind, "--mb", (kind === "text" ? 100 : 50) * scale];
+    const made = this.#generate("make-hitrace", ...size, "--seed", this.seed, path);
+    const { events, marks } = JSON.parse(made);
+    const totals = { slices: marks.B, endMarks: marks.E, switches: events.sched_switch };
+    return { path, ...totals };
+  }
+
+  #etm(scale, folder) {
+    const maker = join("make-etm-recording", "make-etm-recording");
+    this.#generate(maker, "bulk", "--megabytes", 52 * scale, "--seed", this.seed, "-o", folder);
+    const truth = readJson(join(folder, "truth.json"));
+    const exceptions = sum(Object.values(truth.exceptions).map(sum));
+    return {
+      path: join(folder, "perf.data"),
+      symbols: join(folder, "symbols"),
+      autofdo: join(folder, "autofdo.txt"),
+      bolt: join(folder, "bolt.txt"),
+      instructions: truth.instructions,
+      exceptions,
+      slices: sum(Object.values(truth.calls).map(sum)) + exceptions,
+    };
+  }
+
+  #generate(generator, ...args) {
+    const program = join(this.generators, generator);
+    if (!existsSync(program)) {
+      throw new Error(`There is no ${program}. Name the generators' folder with --generators.`);
+    }
+    return execFileSync(program, args.map(String), { stdio: ["ignore", "pipe", "inherit"] });
+  }
+}
