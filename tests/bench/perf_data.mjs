@@ -31,8 +31,8 @@ export function countSamples(path) {
 export function replaySamples(from, to, count) {
   const { head, records, tail, timeAt } = parse(from);
   const samples = records.filter((record) => typeOf(record) === SAMPLE);
-  const times = samples.map((sample) => sample.readBigUInt64LE(timeAt));
-  const span = times.reduce((a, b) => (a > b ? a : b)) - times.reduce((a, b) => (a < b ? a : b));
+  const times = BigUint64Array.from(samples, (sample) => sample.readBigUInt64LE(timeAt)).sort();
+  const span = times.at(-1) - times[0];
   const repeated = records.filter((record) => [SAMPLE, FINISHED_ROUND].includes(typeOf(record)));
 
   const file = openSync(to, "w");
