@@ -7,6 +7,16 @@
 #include "symbols/problems.h"
 
 namespace tracemill {
+namespace {
+
+constexpr std::string_view kEntryPoint = "_start";
+
+// The cold part of a function is entered by a jump, with its frame in place.
+bool IsEnteredByCall(const Symbol& symbol) {
+  return symbol.name != kEntryPoint && !symbol.name.contains(".cold");
+}
+
+}  // namespace
 
 BinaryImage::BinaryImage(std::vector<std::shared_ptr<ElfObject>> objects, Diagnostics& diagnostics)
     : objects_(std::move(objects)), damage_reported_(objects_.size()), diagnostics_(diagnostics) {
@@ -104,7 +114,7 @@ std::optional<Symbol> BinaryImage::SymbolAt(ElfAddress address) {
   // A stripped file comes last: its few symbols of no size run on over the ones that it has lost.
   for (const bool has_all_names : {true, false}) {
     const std::optional<Symbol> symbol = FirstAnswer([&](ElfObject& object) {
-      return object.has_all_names() == has_all_names ? object.Functions().Find(Raw(address))
+      return object.has_all_names() == has_all_names ? object.Functions().table.Find(Raw(address))
                                                      : std::nullopt;
     });
     if (symbol) return symbol;
@@ -141,18 +151,36 @@ std::optional<UnwindRule> BinaryImage::KnownRuleAt(ElfAddress address) {
   const std::optional<CallingConvention> convention = ConventionOf(machine());
   const std::optional<Symbol> symbol = SymbolAt(address);
   if (!convention || !symbol) return std::nullopt;
-  if (symbol->name == "_start") return UnwindRule{.return_address = {Formula::Kind::kUndefined}};
+  if (symbol->name == kEntryPoint) return UnwindRule{.return_address = {Formula::Kind::kUndefined}};
   const bool is_stub =
       symbol->name.ends_with("@plt") &&
       (convention->has_link_register || Raw(address) - symbol->start <= kX86StubJumpEnd);
-  // The cold part of a function is entered by a jump, with its frame in place.
-  const bool is_entry = Raw(address) == symbol->start && !symbol->name.contains(".cold");
+  const bool is_entry = Raw(address) == symbol->start && IsEnteredByCall(*symbol);
   if (!is_stub && !is_entry) return std::nullopt;
   return RuleOnEntry(*convention);
 }
 
+std::optional<UnwindRule> BinaryImage::ArmCodeRuleAt(ElfAddress address) {
+  // A caller's address is odd, as it was moved back into the call.
+  if (machine() != Machine::kArm || Raw(address) % 2 != 0) return std::nullopt;
+  const std::optional<Symbol> symbol = SymbolAt(address);
+  const Code code = CodeAt(address);
+  if (!symbol || code.bytes.empty()) return std::nullopt;
+  const auto set = FirstAnswer([&](ElfObject& object) {
+    const auto& sets = object.Functions().arm_sets;
+    return sets.contains(symbol->start) ? std::optional(sets.at(symbol->start)) : std::nullopt;
+  });
+  if (!set) return std::nullopt;
+  const auto pc = static_cast<size_t>(address - code.start);
+  if (auto rule = RuleInArmEpilogue(code.bytes.subspan(pc), *set)) return rule;
+  const uint64_t done = Raw(address) - symbol->start;
+  if (done > pc || !IsEnteredByCall(*symbol)) return std::nullopt;
+  return RuleInArmPrologue(code.bytes.first(pc).last(static_cast<size_t>(done)), *set);
+}
+
 std::optional<UnwindRule> BinaryImage::FindRuleAt(ElfAddress address) {
-  auto rule = FirstAnswer([&](ElfObject& object) { return object.FrameRuleAt(address); });
+  auto rule = ArmCodeRuleAt(address);
+  if (!rule) rule = FirstAnswer([&](ElfObject& object) { return object.FrameRuleAt(address); });
   if (!rule) rule = KnownRuleAt(address);
   if (!rule) rule = FirstAnswer([&](ElfObject& object) { return object.ArmRuleAt(address); });
   return rule;

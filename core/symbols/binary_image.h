@@ -85,6 +85,7 @@ class BinaryImage {
   auto FirstAnswer(Ask ask);
   void ReportDamage();
   std::optional<UnwindRule> FindRuleAt(ElfAddress address);
+  std::optional<UnwindRule> ArmCodeRuleAt(ElfAddress address);
   std::optional<UnwindRule> KnownRuleAt(ElfAddress address);
 
   std::vector<std::shared_ptr<ElfObject>> objects_;  // Those with code first.

@@ -48,6 +48,11 @@ DebugInfo::DebugInfo(const ElfFile& file, ReadSection read, DebugInfo* supplemen
     ranges.clear();
     unit.ReadRoot(ranges);
     for (const auto& [begin, end] : ranges) unit_ranges_.Add(begin, end, &unit);
+    // Version 2 has no way to say that a unit's code is in several places.
+    if (ranges.empty() && header->encoding.version == 2) {
+      const RangeTable<uint64_t> functions = FindFunctions(unit);
+      for (const auto& each : functions.entries()) unit_ranges_.Add(each.begin, each.end, &unit);
+    }
   }
   unit_ranges_.Seal();
 }

@@ -46,9 +46,8 @@ Result<ElfIdentity> IdentifyElf(Bytes head) {
   TM_TRY(file.ReadHeader());
   file.ReadSegments();
   ElfIdentity identity{.machine = file.machine(), .is_relocatable = file.is_relocatable()};
-  if (!file.build_id().empty() || (file.has_notes_ && !file.is_cut())) {
-    identity.build_id = file.build_id();
-  }
+  // The notes of a debug file need not be where its segments say, so finding none proves nothing.
+  if (!file.build_id().empty()) identity.build_id = file.build_id();
   return identity;
 }
 
@@ -62,8 +61,6 @@ Result<ElfFile> ElfFile::Open(std::shared_ptr<Source> source) {
   ElfFile file(std::move(source));
   TM_TRY(file.ReadHeader());
   file.ReadSegments();
-  // The notes of a debug file need not be where its segments say.
-  file.is_cut_ = false;
   TM_TRY(file.ReadSections());
   if (file.is_relocatable()) file.PlaceRelocatableSections();
   return file;
@@ -104,7 +101,6 @@ void ElfFile::ReadSegments() {
   constexpr uint32_t kNote = 4;
   const auto [offset, entry_size, count] = segment_table_;
   const auto table = source_->ReadBytes(offset, static_cast<size_t>(count * entry_size));
-  is_cut_ = table.size() < count * entry_size;
   for (ByteReader entries(table); entry_size != 0 && entries.remaining() >= entry_size;) {
     ByteReader in(entries.Take(entry_size));
     const auto type = in.Read<uint32_t>();
@@ -128,8 +124,6 @@ void ElfFile::ReadNotes(FileOffset offset, uint64_t size) {
   if (!build_id_.empty()) return;
   const auto notes =
       source_->ReadBytes(offset, static_cast<size_t>(std::min<uint64_t>(size, kMaxNotesSize)));
-  has_notes_ = true;
-  is_cut_ = is_cut_ || source_->Available(offset, size) < size;
   for (ByteReader in(notes); !in.empty();) {
     const auto name_size = in.Read<uint32_t>();
     const auto content_size = in.Read<uint32_t>();

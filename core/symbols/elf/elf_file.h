@@ -132,7 +132,6 @@ class ElfFile {
   Table section_table_;
   uint32_t names_index_ = 0;
   bool has_interpreter_ = false;
-  bool has_notes_ = false;
   bool is_cut_ = false;
   uint64_t module_code_size_ = 0;
   BuildId build_id_;

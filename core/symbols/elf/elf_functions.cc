@@ -31,7 +31,7 @@ uint8_t RankOf(const ElfSymbol& symbol) {
 
 }  // namespace
 
-Status AddElfFunctions(const ElfFile& file, SymbolTable& table) {
+Status AddElfFunctions(const ElfFile& file, ElfFunctions& functions) {
   const ElfSection* section = file.Find(SectionType::kSymtab);
   if (section == nullptr) section = file.Find(SectionType::kDynsym);
   const ElfSymbols symbols = TM_TRY(ElfSymbols::Read(file, section));
@@ -47,12 +47,17 @@ Status AddElfFunctions(const ElfFile& file, SymbolTable& table) {
   }
   std::ranges::sort(ranked);
 
-  const uint64_t address_mask = file.machine() == Machine::kArm ? ~uint64_t{1} : ~uint64_t{0};
+  const bool is_arm = file.machine() == Machine::kArm;
   for (const auto& [rank, index] : ranked) {
     const ElfSymbol symbol = symbols[index];
     const uint64_t limit =
         symbol.section != nullptr ? symbol.section->address + symbol.section->size : 0;
-    table.Add(symbol.address & address_mask, symbol.size, symbol.name, limit);
+    const uint64_t start = symbol.address & ~uint64_t{is_arm ? 1U : 0U};
+    functions.table.Add(start, symbol.size, symbol.name, limit);
+    if (is_arm && symbol.type != ElfSymbol::Type::kNone) {
+      functions.arm_sets[start] =
+          start == symbol.address ? InstructionSet::kArm : InstructionSet::kThumb;
+    }
   }
   return Ok();
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "containers/decompressor.h"
-#include "symbols/elf/elf_functions.h"
 #include "symbols/elf/plt.h"
 
 namespace tracemill {
@@ -81,15 +80,14 @@ const ElfFile* ElfObject::MiniDebugInfo() {
   return mini_debug_info_->get();
 }
 
-const SymbolTable& ElfObject::Functions() {
+const ElfFunctions& ElfObject::Functions() {
   if (functions_) return *functions_;
-  SymbolTable& table = functions_.emplace();
-  Check(AddElfFunctions(file_, table));
+  Check(AddElfFunctions(file_, functions_.emplace()));
   if (file_.Find(SectionType::kSymtab) == nullptr && MiniDebugInfo() != nullptr) {
-    Check(AddElfFunctions(*MiniDebugInfo(), table));
+    Check(AddElfFunctions(*MiniDebugInfo(), *functions_));
   }
-  table.Seal();
-  return table;
+  functions_->table.Seal();
+  return *functions_;
 }
 
 std::optional<Symbol> ElfObject::StubAt(ElfAddress address) {
@@ -105,7 +103,8 @@ std::optional<Symbol> ElfObject::StubAt(ElfAddress address) {
 }
 
 std::optional<ElfAddress> ElfObject::SymbolAddress(std::string_view name) {
-  return Functions().AddressOf(name).transform([](uint64_t value) { return ElfAddress{value}; });
+  return Functions().table.AddressOf(name).transform(
+      [](uint64_t value) { return ElfAddress{value}; });
 }
 
 Result<std::vector<std::byte>> ElfObject::ReadLinked(const ElfSection& section) {

@@ -9,6 +9,7 @@
 #include "symbols/binary_image.h"
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/elf_file.h"
+#include "symbols/elf/elf_functions.h"
 #include "symbols/elf/module_linker.h"
 #include "symbols/symbol_table.h"
 #include "symbols/unwind/arm_table.h"
@@ -37,7 +38,7 @@ class ElfObject {
   BuildId SupplementId();
   void SetSupplement(std::shared_ptr<ElfObject> supplement);
 
-  const SymbolTable& Functions();
+  const ElfFunctions& Functions();
   std::optional<Symbol> StubAt(ElfAddress address);
   std::optional<ElfAddress> SymbolAddress(std::string_view name);
   Code CodeAt(ElfAddress address);
@@ -69,7 +70,7 @@ class ElfObject {
   std::vector<std::string> damage_;
 
   std::optional<std::unique_ptr<ElfFile>> mini_debug_info_;
-  std::optional<SymbolTable> functions_;
+  std::optional<ElfFunctions> functions_;
   std::optional<SymbolTable> stubs_;
   std::optional<ModuleLinker> linker_;
   std::shared_ptr<ElfObject> supplement_;

@@ -57,6 +57,16 @@ TEST_F(Store, FindsByBuildIdWhateverTheName) {
   EXPECT_THAT(diagnostics.entries(), IsEmpty());
 }
 
+TEST_F(Store, FindsADebugFileWhoseNotesAreNotWhereItsSegmentsSay) {
+  std::string moved = debug_file;
+  for (uint64_t header = 64; header < 64 + (56 * ReadField<uint16_t>(AsBytes(moved), 56));
+       header += 56) {
+    Put<uint64_t>(moved, header + 8, 0);
+  }
+  Add("moved", moved);
+  EXPECT_NE(Find({"/lib/libmill.so", id}), nullptr);
+}
+
 TEST_F(Store, RefusesAnotherBuildUnlessAsked) {
   Add("libmill.so", other_build);
   EXPECT_EQ(Find({"/lib/libmill.so", id}), nullptr);

@@ -1,6 +1,6 @@
 // Steps through a program in QEMU, over GDB's remote protocol.
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { once } from "node:events";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -17,13 +17,24 @@ const CPUS = {
 };
 const [SIGTRAP, SIGUSR1] = ["05", "1e"];
 
+async function connectWhenListening(path, triesLeft = 200) {
+  try {
+    const socket = connect(path).setEncoding("latin1");
+    await once(socket, "connect");
+    return socket;
+  } catch (error) {
+    if (triesLeft === 0) throw error;
+    await setTimeout(20);
+    return connectWhenListening(path, triesLeft - 1);
+  }
+}
+
 async function debug(cpu, program) {
   const path = join(tempFolder(), "socket");
   const qemu = spawn(`qemu-${cpu}`, ["-seed", "1", "-g", path, program], {
     env: { PATH: process.env.PATH },
   });
-  while (!existsSync(path)) await setTimeout(20);
-  const socket = connect(path).setEncoding("latin1");
+  const socket = await connectWhenListening(path);
   const chunks = socket[Symbol.asyncIterator]();
   const ask = async (command) => {
     const sum = Buffer.from(command).reduce((a, b) => a + b) % 256;

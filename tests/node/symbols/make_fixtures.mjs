@@ -65,7 +65,7 @@ const TABLES = "-fasynchronous-unwind-tables -fomit-frame-pointer";
 const NO_TABLES = "-fno-asynchronous-unwind-tables -fno-unwind-tables";
 const POINTERS = `${NO_TABLES} -fno-omit-frame-pointer`;
 
-/** With `atCalls`, the information does not hold in prologues or epilogues, and only calls are sampled. */
+/** Frame pointers do not hold in prologues and leaves, so with them only calls are sampled. */
 const WALKS = {
   "x86_64-eh-frame": { cpu: "x86_64", flags: `${TABLES} -DWITH_SIGNAL` },
   "x86_64-pointers": { cpu: "x86_64", flags: POINTERS, atCalls: true },
@@ -76,17 +76,15 @@ const WALKS = {
     cpu: "arm",
     flags: `-mthumb ${TABLES} -g1`,
     arch: "armv7l",
-    atCalls: true,
     without: ".ARM.exidx",
   },
   "thumb-exidx": {
     cpu: "arm",
     flags: `-mthumb ${TABLES} -DWITH_SIGNAL`,
     arch: "armv7l",
-    atCalls: true,
   },
   "thumb-pointers": { cpu: "arm", flags: `-mthumb ${POINTERS}`, arch: "armv7l", atCalls: true },
-  "arm-exidx": { cpu: "arm", flags: `-marm ${TABLES}`, arch: "aarch64", atCalls: true },
+  "arm-exidx": { cpu: "arm", flags: `-marm ${TABLES}`, arch: "aarch64" },
 };
 
 /** Each step of a run with the true stack, root first. To come to a function's start is a call. */
