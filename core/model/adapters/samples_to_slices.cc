@@ -7,7 +7,7 @@
 namespace tracemill {
 namespace {
 
-constexpr size_t kBlockSize = 8192;
+constexpr size_t kBlockSize = 2048;
 constexpr size_t kEnoughGaps = 32;
 constexpr uint64_t kDefaultInterval = 250'000;  // 4,000 Hz, as both recorders have it.
 
@@ -37,10 +37,7 @@ void SamplesToSlices::OnSamples(std::span<const Sample> samples) {
 
 void SamplesToSlices::Flush() {
   DrawBlock();
-  for (Chart& chart : charts_.all()) {
-    if (chart.stack == StackId::kNone) continue;
-    MoveTo(chart, functions_.root(), Later(chart.time, chart.interval));
-  }
+  for (Chart& chart : charts_.all()) MoveTo(chart, {}, Later(chart.time, chart.interval));
   out_.Flush();
   charts_.Clear();
   events_.clear();
@@ -101,19 +98,22 @@ void SamplesToSlices::Draw(const Sample& sample) {
   const ThreadId thread = TrackOf(sample);
   Chart& chart = charts_[thread];
   const Nanoseconds time = std::max(sample.time, chart.time);
-  if (chart.stack == StackId::kNone) chart.stack = functions_.root();
   // An off-CPU sample's length is measured, not guessed.
   if ((time - chart.time) / (chart.is_off_cpu ? 1 : 2) > chart.interval) {
-    MoveTo(chart, functions_.root(), chart.time + chart.interval);
+    MoveTo(chart, {}, chart.time + chart.interval);
   }
 
-  StackId stack = functions_.Of(sample.stack);
+  model_.stacks.Unfold(sample.stack, frames_);
+  levels_.clear();
+  for (size_t index = frames_.size(); index-- > 0;) {
+    for (const FrameId level : functions_.Of(frames_[index])) levels_.push_back(level);
+  }
   if (sample.is_off_cpu) {
     if (off_cpu_frame_ == FrameId::kNone) off_cpu_frame_ = model_.FrameNamed("[off-cpu]");
-    stack = functions_.table().Child(stack, off_cpu_frame_);
+    levels_.push_back(off_cpu_frame_);
   }
   chart.thread = thread;
-  MoveTo(chart, stack, time);
+  MoveTo(chart, levels_, time);
 
   const EventFacts& facts = FactsOf(sample.event);
   chart.time = time;
@@ -122,20 +122,16 @@ void SamplesToSlices::Draw(const Sample& sample) {
   if ((facts.is_clock || sample.is_off_cpu) && sample.weight != 0) chart.interval = sample.weight;
 }
 
-void SamplesToSlices::MoveTo(Chart& chart, StackId stack, Nanoseconds time) {
-  const StackTable& table = functions_.table();
-  for (StackId from = std::exchange(chart.stack, stack); from != stack;) {
-    if (table.depth(from) >= table.depth(stack)) {
-      out_.Add({.time = time, .thread = chart.thread, .action = SliceAction::kExit});
-      from = table.parent(from);
-    } else {
-      entered_.push_back(table.frame(stack));
-      stack = table.parent(stack);
-    }
+void SamplesToSlices::MoveTo(Chart& chart, std::span<const FrameId> levels, Nanoseconds time) {
+  const auto shared =
+      static_cast<size_t>(std::ranges::mismatch(levels, chart.open).in1 - levels.begin());
+  for (size_t open = chart.open.size(); open > shared; --open) {
+    out_.Add({.time = time, .thread = chart.thread, .action = SliceAction::kExit});
   }
-  for (; !entered_.empty(); entered_.pop_back()) {
-    out_.Add({.time = time, .thread = chart.thread, .frame = entered_.back()});
+  for (const FrameId level : levels.subspan(shared)) {
+    out_.Add({.time = time, .thread = chart.thread, .frame = level});
   }
+  chart.open.assign(levels.begin(), levels.end());
 }
 
 }  // namespace tracemill

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "model/adapters/function_stacks.h"
+#include "model/adapters/frame_functions.h"
 #include "model/adapters/tracks.h"
 #include "model/context.h"
 #include "model/streams.h"
@@ -35,7 +35,7 @@ class SamplesToSlices final : public SampleSink {
 
   struct Chart {
     ThreadId thread{};
-    StackId stack{};  // In `functions_`. kNone before the first sample.
+    std::vector<FrameId> open;  // Outermost first.
     Nanoseconds time{};
     uint64_t interval = 0;
     bool is_off_cpu = false;
@@ -47,12 +47,12 @@ class SamplesToSlices final : public SampleSink {
   void LearnGaps();
   void DrawBlock();
   void Draw(const Sample& sample);
-  void MoveTo(Chart& chart, StackId stack, Nanoseconds time);
+  void MoveTo(Chart& chart, std::span<const FrameId> levels, Nanoseconds time);
 
   Context& context_;
   Model& model_;
   SliceBatcher out_;
-  FunctionStacks functions_;
+  FrameFunctions functions_;
   FrameId off_cpu_frame_{};
   bool has_plain_lane_ = false;
 
@@ -60,7 +60,8 @@ class SamplesToSlices final : public SampleSink {
   std::vector<EventFacts> events_;
   absl::flat_hash_map<std::pair<ThreadId, StringId>, ThreadId> lanes_;
   PerTrack<Chart> charts_;
-  std::vector<FrameId> entered_;
+  std::vector<FrameId> frames_;
+  std::vector<FrameId> levels_;
 };
 
 }  // namespace tracemill

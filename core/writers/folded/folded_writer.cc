@@ -5,7 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
-#include "model/adapters/function_stacks.h"
+#include "model/adapters/frame_functions.h"
 #include "model/adapters/measures.h"
 #include "writers/paths/paths.h"
 
@@ -24,8 +24,7 @@ FrameId FrameByText(Model& model, FunctionId function) {
 
 class FoldedWriter final : public Writer {
  public:
-  explicit FoldedWriter(const WriterSetup& setup)
-      : context_(setup.context), out_(setup.output), names_(context_.model, FrameByText) {}
+  explicit FoldedWriter(const WriterSetup& setup) : context_(setup.context), out_(setup.output) {}
 
   Streams streams() override { return {.profile = &profile_}; }
 
@@ -42,27 +41,58 @@ class FoldedWriter final : public Writer {
  private:
   Status Fold() {
     const Measure& measure = *TM_TRY(ChooseMeasure(profile_, context_.options.measure));
-    for (uint32_t index = 0; index < measure.self.size(); ++index) {
-      if (measure.self[index] == 0) continue;
-      StackId stack = names_.Of(StackId{index});
-      if (stack == names_.root()) {
-        stack = names_.table().Child(stack, context_.model.FrameNamed("[no stack]"));
-      }
-      weights_.Add(stack, static_cast<uint64_t>(measure.self[index]));
+    if (!HasWeight(measure)) {
+      return Empty(absl::StrCat("no stack has any ", Printable(measure.name)),
+                   "Choose another measure, or filter less.");
     }
-    TruncateDeepPaths(context_, names_.table(), {&weights_, 1});
-    paths_ = ListPaths(names_.table(), {&weights_, 1});
-    if (!paths_.empty()) return Ok();
-    return Empty(absl::StrCat("no stack has any ", Printable(measure.name)),
-                 "Choose another measure, or filter less.");
+    // Their memory is better spent on the new tree.
+    for (Measure& other : profile_.measures) {
+      if (&other != &measure) other = {};
+    }
+    AddByName(measure);
+    profile_ = {};
+    TruncateDeepPaths(context_, names_, {&weights_, 1});
+    paths_ = ListPaths(names_, {&weights_, 1});
+    return Ok();
+  }
+
+  void AddByName(const Measure& measure) {
+    const StackTable& stacks = context_.model.stacks;
+    FrameFunctions functions(context_.model, FrameByText);
+    std::vector<StackId> named(measure.self.size());
+    for (uint32_t index = 1; index < named.size(); ++index) {
+      const StackId stack{index};
+      if (stacks.IsRoot(stack)) {
+        named[index] = names_.Root(ThreadId::kNone);
+        continue;
+      }
+      named[index] = named[Raw(stacks.parent(stack))];
+      for (const FrameId level : functions.Of(stacks.frame(stack))) {
+        named[index] = names_.Child(named[index], level);
+      }
+    }
+    const StackId no_stack =
+        names_.Child(names_.Root(ThreadId::kNone), context_.model.FrameNamed("[no stack]"));
+    weights_.self.resize(names_.size());
+    for (uint32_t index = 1; index < named.size(); ++index) {
+      if (measure.self[index] == 0) continue;
+      weights_.Add(stacks.IsRoot(StackId{index}) ? no_stack : named[index],
+                   static_cast<uint64_t>(measure.self[index]));
+    }
+  }
+
+  std::string_view NameOf(FrameId frame) {
+    if (Raw(frame) >= texts_.size()) texts_.resize(context_.model.frames.size());
+    if (texts_[Raw(frame)].empty()) texts_[Raw(frame)] = context_.model.NameOf(frame);
+    return texts_[Raw(frame)];
   }
 
   void Write(StackId stack) {
-    const uint32_t depth = names_.table().depth(stack);
+    const uint32_t depth = names_.depth(stack);
     if (depth == 0) return;
     line_.resize(ends_[depth - 1]);
     if (depth > 1) line_ += ';';
-    line_ += context_.model.NameOf(names_.table().frame(stack));
+    line_ += NameOf(names_.frame(stack));
     ends_[depth] = line_.size();
     if (weights_.Of(stack) == 0) return;
     absl::StrAppend(&line_, " ", weights_.Of(stack), "\n");
@@ -72,8 +102,9 @@ class FoldedWriter final : public Writer {
   Context& context_;
   SinkBuffer out_;
   Profile profile_;
-  FunctionStacks names_;
-  Measure weights_;  // By the stacks of `names_`.
+  StackTable names_;                     // One tree for all threads.
+  Measure weights_;                      // By the stacks of `names_`.
+  std::vector<std::string_view> texts_;  // By frame.
   std::vector<StackId> paths_;
   size_t next_ = 0;
   std::string line_;

@@ -43,15 +43,30 @@ StackId Stacks::Push(StackId parent, FrameId location, std::vector<StackId>& add
   return stack;
 }
 
-StackId Stacks::PushAll(StackId parent, StackId model_stack, std::vector<StackId>& added) {
+StackId Stacks::PushAll(StackId base, StackId model_stack, std::vector<StackId>& added) {
+  const StackTable& stacks = model_.stacks;
   by_frame_.resize(model_.frames.size());
-  model_.stacks.Unfold(model_stack, unfolded_);
-  for (size_t index = unfolded_.size(); index-- > 0;) {
-    FrameId& location = by_frame_[Raw(unfolded_[index])];
-    if (location == FrameId::kNone) location = LocationOf(unfolded_[index]);
-    parent = Push(parent, location, added);
+  bases_.resize(model_.threads.size());
+  known_.GrowTo(stacks.size());
+  StackId& usual_base = bases_[Raw(stacks.thread(model_stack))];
+  if (usual_base == StackId::kNone) usual_base = base;
+  const bool is_usual = base == usual_base;
+
+  StackId made = base;
+  for (StackId stack = model_stack; !stacks.IsRoot(stack); stack = stacks.parent(stack)) {
+    if (is_usual && known_[Raw(stack)] != StackId::kNone) {
+      made = known_[Raw(stack)];
+      break;
+    }
+    unknown_.push_back(stack);
   }
-  return parent;
+  for (; !unknown_.empty(); unknown_.pop_back()) {
+    const FrameId frame = stacks.frame(unknown_.back());
+    if (by_frame_[Raw(frame)] == FrameId::kNone) by_frame_[Raw(frame)] = LocationOf(frame);
+    made = Push(made, by_frame_[Raw(frame)], added);
+    if (is_usual) known_[Raw(unknown_.back())] = made;
+  }
+  return made;
 }
 
 FrameId Stacks::LocationOf(std::string_view symbol, std::string_view file) {

@@ -26,7 +26,9 @@ class Stacks {
 
   // Adds each stack that is new to `added`.
   StackId Push(StackId parent, FrameId location, std::vector<StackId>& added);
-  StackId PushAll(StackId parent, StackId model_stack, std::vector<StackId>& added);
+
+  // Pushes a stack of the model. It is quickest if a thread's stacks always go on the same base.
+  StackId PushAll(StackId base, StackId model_stack, std::vector<StackId>& added);
 
   FrameId LocationOf(std::string_view symbol, std::string_view file);
 
@@ -49,7 +51,9 @@ class Stacks {
   std::vector<Location> locations_{1};
   absl::flat_hash_map<StringId, FrameId> by_text_;
   std::vector<FrameId> by_frame_;
-  std::vector<FrameId> unfolded_;
+  PagedVector<StackId> known_;  // By the model's stack: what it became on the base of its thread.
+  std::vector<StackId> bases_;  // By thread: the first that it had.
+  std::vector<StackId> unknown_;
 };
 
 }  // namespace tracemill::gecko

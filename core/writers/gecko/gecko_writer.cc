@@ -78,10 +78,7 @@ class GeckoWriter final : public Writer, private SampleSink {
     const Thread& thread = model_.threads[model_.stacks.thread(sample.stack)];
     Track& track = TrackOf(thread.pid, thread.tid);
     track.name = thread.name;
-    known_.GrowTo(model_.stacks.size());
-    StackId& stack = known_[Raw(sample.stack)];
-    if (stack == StackId::kNone) stack = stacks_.PushAll(track.root, sample.stack, track.stacks);
-    Add(track, {sample.time, stack});
+    Add(track, {sample.time, stacks_.PushAll(track.root, sample.stack, track.stacks)});
   }
 
   void AddToCpu(const Sample& sample) {
@@ -178,7 +175,6 @@ class GeckoWriter final : public Writer, private SampleSink {
   Json json_;
   std::vector<Track> tracks_;
   absl::flat_hash_map<std::pair<int64_t, int64_t>, uint32_t> indexes_;
-  PagedVector<StackId> known_;  // By the model's stack.
   absl::flat_hash_map<ThreadId, FrameId> thread_locations_;
 
   size_t next_track_ = 0;

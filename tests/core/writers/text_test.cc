@@ -28,7 +28,7 @@ TEST(Folded, HasOneLineForEachPathOfAllThreads) {
   Written folded(CreateFoldedWriter);
   folded.AddSamples("a;b@0 c@1 a@2 @3", folded.ui);
   folded.AddSamples("a;b@0", folded.ThreadNamed(8));
-  EXPECT_EQ(folded.Finish(), "[no stack] 10\na 10\na;b 20\nc 10\n");
+  EXPECT_EQ(folded.Finish(), "a 10\na;b 20\nc 10\n[no stack] 10\n");
 }
 
 TEST(Folded, CountsTheChosenMeasure) {
