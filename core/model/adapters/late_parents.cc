@@ -58,6 +58,73 @@ void Unpack(ByteReader& in, SliceEvent& event) {
   }
 }
 
+struct Parent {
+  uint64_t position = 0;  // It comes before the held event of this number.
+  SliceEvent event;
+};
+
+// Gives parents back by position, and of equal ones the last adopted, which is the outermost,
+// first. Most stretches are short, so most parents can be put in order at once and spilled.
+class ParentQueue {
+ public:
+  static constexpr uint64_t kNoPosition = ~uint64_t{0};
+
+  explicit ParentQueue(Scratch& scratch) : file_(scratch.Create()) {}
+
+  void Add(const Parent& parent) {
+    (parent.position < spilled_end_ ? late_ : recent_).push_back(parent);
+    if (recent_.size() == kSpillCount) Spill();
+  }
+
+  // After the last Add.
+  void Rewind() {
+    Spill();
+    SortBackwards(late_);
+    cursor_.emplace(*file_, FileOffset{}, SourceCursor::kToEnd, kChunkSize);
+    ReadSpilled();
+  }
+
+  uint64_t next_position() const {
+    return std::min(spilled_.position, late_.empty() ? kNoPosition : late_.back().position);
+  }
+
+  SliceEvent Take() {
+    const bool is_late = !late_.empty() && late_.back().position <= spilled_.position;
+    const SliceEvent event = is_late ? late_.back().event : spilled_.event;
+    is_late ? late_.pop_back() : ReadSpilled();
+    return event;
+  }
+
+ private:
+  static constexpr size_t kSpillCount = 4096;
+
+  static void SortBackwards(std::vector<Parent>& parents) {
+    std::ranges::stable_sort(parents, std::greater(), &Parent::position);
+  }
+
+  void Spill() {
+    if (recent_.empty()) return;
+    SortBackwards(recent_);
+    std::ranges::reverse(recent_);
+    file_->Write(std::as_bytes(std::span(recent_)));
+    spilled_end_ = recent_.back().position + 1;
+    recent_.clear();
+  }
+
+  void ReadSpilled() {
+    const Bytes bytes = cursor_->Take(sizeof spilled_);
+    spilled_.position = kNoPosition;
+    if (bytes.size() == sizeof spilled_) std::memcpy(&spilled_, bytes.data(), sizeof spilled_);
+  }
+
+  std::shared_ptr<ScratchFile> file_;
+  std::vector<Parent> recent_;
+  std::vector<Parent> late_;  // Those that belong among the spilled ones.
+  uint64_t spilled_end_ = 0;
+  std::optional<SourceCursor> cursor_;
+  Parent spilled_;  // The next.
+};
+
 }  // namespace
 
 class LateParents::Held {
@@ -66,6 +133,7 @@ class LateParents::Held {
       : file_(context.scratch.Create()),
         writer_(*file_, kChunkSize),
         stretches_(context.model),
+        parents_(context.scratch),
         adoption_(info.adoption_is_call ? SliceAction::kEnter : SliceAction::kEnterUncounted),
         out_({.sink = &next, .info = {.time_is_cpu = info.time_is_cpu, .effort = info.effort}}) {}
 
@@ -82,8 +150,8 @@ class LateParents::Held {
         stretch->event.action = adoption_;
       }
       if (event.action == SliceAction::kAdopt) [[unlikely]] {
-        parents_.push_back(*stretch);
-        parents_.back().event.frame = event.frame;
+        stretch->event.frame = event.frame;
+        parents_.Add(*stretch);
         continue;
       }
       Pack(event, previous, writer_);
@@ -101,17 +169,12 @@ class LateParents::Held {
   }
 
  private:
-  struct Parent {
-    uint64_t position = 0;  // It comes before the held event of this number.
-    SliceEvent event;
-  };
   using Stretch = std::optional<Parent>;  // What a parent of it would be.
 
   void Rewind() {
     writer_.Flush();
     reader_.emplace(*file_, FileOffset{}, SourceCursor::kToEnd, kChunkSize);
-    // Taken from the back: by position, and the last adopted, which is the outermost, first.
-    std::ranges::stable_sort(parents_, std::greater(), &Parent::position);
+    parents_.Rewind();
     previous_ = {};
     count_ = 0;
   }
@@ -124,10 +187,8 @@ class LateParents::Held {
     SliceEvent event = previous_;
     uint64_t count = count_;
     while (in.remaining() > margin) {
-      for (; !parents_.empty() && parents_.back().position == count; parents_.pop_back()) {
-        out_.Add(parents_.back().event);
-      }
-      const uint64_t stop = parents_.empty() ? ~uint64_t{0} : parents_.back().position;
+      while (parents_.next_position() == count) out_.Add(parents_.Take());
+      const uint64_t stop = parents_.next_position();
       for (; count < stop && in.remaining() > margin; ++count) {
         Unpack(in, event);
         if (in.ok()) out_.Add(event);
@@ -142,7 +203,7 @@ class LateParents::Held {
   SinkBuffer writer_;
   std::optional<SourceCursor> reader_;
   PerTrack<Stretch> stretches_;
-  std::vector<Parent> parents_;
+  ParentQueue parents_;
   SliceAction adoption_;
   SliceEvent previous_;
   uint64_t count_ = 0;

@@ -39,8 +39,8 @@ class Stacks {
 
  private:
   struct Facts {
-    uint32_t index = 0;
-    bool is_complete = false;
+    uint32_t index : 31;
+    bool is_complete : 1;
   };
 
   FrameId LocationOf(FrameId frame);

@@ -166,6 +166,24 @@ TEST_F(Adapters, LateParentsOpenAtTheStartOfTheirStretchOutermostFirst) {
       (Weights{{"7:a", 1}, {"7:a;b", 2}, {"7:a;b;c", 1}, {"7:e", 1}, {"7:e;d", 1}, {"8:x", 1}}));
 }
 
+TEST_F(Adapters, AStretchCanAdoptAfterManyOthersHave) {
+  const SliceInfo info{.late_parents = true, .adoption_is_call = true};
+  AddSlices("^c@0 -@1", ui, info);
+  for (int time = 0; time < 3000; ++time) {
+    AddSlices(absl::StrCat("^z@", time, " -@", time, " ^y@", time, " -@", time, " ^x@", time, " -@",
+                           time, " |@", time),
+              ThreadNamed(8), info);
+  }
+  AddSlices("^b@1 -@2 ^a@2 -@3", ui, info);
+  Timeline();
+  EXPECT_EQ(Describe(profile, "calls"), (Weights{{"7:a", 1},
+                                                 {"7:a;b", 1},
+                                                 {"7:a;b;c", 1},
+                                                 {"8:x", 3000},
+                                                 {"8:x;y", 3000},
+                                                 {"8:x;y;z", 3000}}));
+}
+
 TEST_F(Adapters, AnAdoptedFrameNeedNotBeACall) {
   AddSlices("^a@3 -@8", ui, {.late_parents = true});
   EXPECT_EQ(Timeline(), "~a@3 -@8");
