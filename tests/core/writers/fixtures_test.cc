@@ -77,7 +77,7 @@ TEST_P(Fixtures, GiveValidStreamsAndTheSameBytesEachTime) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Families, Fixtures,
-                         testing::Values("art", "perf", "pprof"));
+                         testing::Values("art", "perf", "hitrace", "etm", "pprof"));
 
 }  // namespace
 }  // namespace tracemill
