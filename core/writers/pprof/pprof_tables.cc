@@ -84,9 +84,12 @@ void SetTimes(const std::deque<Summary>& inputs, pprof::Profile& head) {
   head.set_duration_nanos(static_cast<int64_t>(duration));
 }
 
+// Libraries and compiled Java have an extension. A program has none, or a version: "python3.11".
 bool LooksLikeAProgram(std::string_view path) {
-  return path.starts_with('/') && !path.starts_with("//") &&
-         !absl::StrContains(BaseName(path), ".so") && !path.ends_with(".ko");
+  const std::string_view name = BaseName(path);
+  const std::string_view extension = name.substr(std::min(name.find('.'), name.size()));
+  return path.starts_with('/') && !path.starts_with("//") && !path.starts_with("/dev/") &&
+         !name.contains(':') && extension.find_first_not_of(".0123456789") == std::string::npos;
 }
 
 }  // namespace

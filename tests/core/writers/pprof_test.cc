@@ -149,6 +149,21 @@ TEST(Pprof, PutsTheMainProgramFirstAndClaimsOnlyWhatAMappingHas) {
   EXPECT_EQ(file.functions(1).start_line(), 3);
 }
 
+TEST(Pprof, FindsTheMainProgramByItsNameIfTheRecordingDoesNotSay) {
+  Written written(CreatePprofWriter);
+  Model& model = written.model;
+  Sample sample{.weight = 1, .stack = model.stacks.Root(written.ui)};
+  for (const std::string_view path :
+       {"/lib/libc.so.6", "/system/boot.art", "/memfd:jit", "/bin/python3.11"}) {
+    const BinaryId binary = model.binaries.Intern({.path = model.strings.Intern(path)});
+    sample.stack =
+        model.stacks.Child(sample.stack, model.frames.Intern({model.mappings.Intern({binary})}));
+  }
+  written.plumbing->inlets().samples->OnSamples({&sample, 1});
+  const Parsed parsed(written);
+  EXPECT_EQ(parsed.Text(parsed.file.mappings(0).file_text()), "/bin/python3.11");
+}
+
 TEST(Pprof, Stacks50000DeepStopAt4096WithExactTotals) {
   Written written(CreatePprofWriter);
   std::string words = "~f@0";
