@@ -36,16 +36,25 @@ struct SliceFork final : SliceSink {
 
 class SelectedEvents final : public EventChoice {
  public:
-  explicit SelectedEvents(Selection& selection) : selection_(selection) {}
+  // Marks that become slices are better left to the slice filter, which cuts them at every range.
+  SelectedEvents(Selection& selection, const StackRules& rules, bool become_slices)
+      : selection_(selection),
+        removed_(become_slices ? Patterns() : rules.removed_methods),
+        chooses_times_(!become_slices) {}
+
+  bool keeps_all() const { return selection_.keeps_all() && removed_.empty(); }
 
   bool KeepsThread(ThreadId thread) override { return selection_.KeepsThread(thread); }
   bool KeepsCpu(uint32_t cpu) override { return selection_.KeepsCpu(cpu); }
   bool KeepsTime(ThreadId thread, Nanoseconds time) override {
-    return selection_.TimesOf(thread).Contains(Raw(time));
+    return !chooses_times_ || selection_.TimesOf(thread).Contains(Raw(time));
   }
+  bool KeepsSlice(std::string_view name) override { return !removed_.IsFoundIn(name); }
 
  private:
   Selection& selection_;
+  Patterns removed_;
+  bool chooses_times_;
 };
 
 //   samples ─ filter ─┬───────────────────────────────────────────────────── the writer's samples
@@ -60,7 +69,8 @@ class Pipes final : public Plumbing {
         writer_(writer),
         selection_(std::move(selection)),
         rewriter_(context.model, rules, StackRewriter::Use::kTotals),
-        timeline_rewriter_(context.model, rules, StackRewriter::Use::kTimeline) {
+        timeline_rewriter_(context.model, rules, StackRewriter::Use::kTimeline),
+        choice_(selection_, rules, writer.events == nullptr) {
     inlets_.branches = writer.branches;
     inlets_.profile = writer.profile;
     inlets_.listing = writer.listing;
@@ -132,7 +142,7 @@ class Pipes final : public Plumbing {
       next = &marks_.emplace(context_.model, *inlets_.slices,
                              input_lanes_ ? EventUse::kSlices : EventUse::kTotals);
     }
-    event_stage_ = EventStage::Create(context_, selection_.keeps_all() ? nullptr : &choice_, *next);
+    event_stage_ = EventStage::Create(context_, choice_.keeps_all() ? nullptr : &choice_, *next);
     inlets_.events = event_stage_.get();
   }
 
@@ -183,7 +193,7 @@ class Pipes final : public Plumbing {
   SliceFork slice_fork_;
   std::optional<SlicesToProfile> slices_to_profile_;
 
-  SelectedEvents choice_{selection_};
+  SelectedEvents choice_;
   std::optional<MarksToSlices> marks_;
   std::unique_ptr<EventStage> event_stage_;
 };

@@ -15,6 +15,7 @@ class EventChoice {
   virtual bool KeepsThread(ThreadId thread) = 0;
   virtual bool KeepsCpu(uint32_t cpu) = 0;
   virtual bool KeepsTime(ThreadId thread, Nanoseconds time) = 0;
+  virtual bool KeepsSlice(std::string_view name) = 0;
 };
 
 // Stands between a reader and whatever takes its events. It pairs begin and end marks, counts those
@@ -28,7 +29,7 @@ class EventChoice {
 // and in time order.
 class EventStage : public EventSink {
  public:
-  // `choice` is null if no filter by thread, CPU or time is set. It must outlive the stage.
+  // `choice` is null if no filter by thread, CPU, time or name is set. It must outlive the stage.
   static std::unique_ptr<EventStage> Create(Context& context, EventChoice* choice, EventSink& out);
 
   // Called until it is done, after each input.

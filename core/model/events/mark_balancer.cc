@@ -96,7 +96,10 @@ void MarkBalancer::Begin(Track& track, const TraceEvent& mark, uint64_t number) 
     ++too_deep_;
     return;
   }
-  const bool is_kept = track.open.size() < max_depth_ && KeepsStart(mark, track.thread);
+  std::string title;
+  const bool is_kept =
+      track.open.size() < max_depth_ && KeepsStart(mark, track.thread) &&
+      (choice_ == nullptr || choice_->KeepsSlice(ParseMark(mark.body).Title(title)));
   const size_t text_begin = track.text.size();
   Slice& slice = track.open.emplace_back(number, mark, ParseMark(mark.body).pid, Fate::kDropped,
                                          text_begin, text_begin, text_begin);

@@ -28,8 +28,6 @@ void WarnOfIdleOptions(Context& context, const Streams& writer) {
   check("--filter-file", !options.filter_file.empty(), has_times);
   check("--min-duration-ns", options.min_duration_ns.has_value(),
         has_slices || (has_samples && writer.slices != nullptr));
-  check("--remove-method", !options.remove_methods.empty(),
-        input != kEventStream || writer.events == nullptr);
   check("--dso", !options.dsos.empty(), has_samples || makes_stacks);
   check("--max_chain_length", options.max_chain_length.has_value(), has_samples || makes_stacks);
   check("--aggregate-threads", !options.aggregate_threads.empty(), makes_stacks);
