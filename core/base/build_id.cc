@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/strip.h"
 
@@ -12,8 +13,11 @@ BuildId::BuildId(Bytes bytes) {
 }
 
 BuildId BuildId::FromHex(std::string_view hex) {
+  hex = absl::StripPrefix(hex, "0x");
+  // Abseil indexes a table with each char, which reads far outside it for one that is not ASCII.
+  if (!std::ranges::all_of(hex, absl::ascii_isxdigit)) return {};
   std::string bytes;
-  if (!absl::HexStringToBytes(absl::StripPrefix(hex, "0x"), &bytes)) return {};
+  if (!absl::HexStringToBytes(hex, &bytes)) return {};
   return BuildId(AsBytes(bytes));
 }
 

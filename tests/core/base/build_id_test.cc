@@ -19,6 +19,7 @@ TEST(BuildId, IsCutToTwentyBytes) {
 TEST(BuildId, IsEmptyForZerosAndForOtherText) {
   EXPECT_TRUE(BuildId::FromHex("00000000").empty());
   EXPECT_TRUE(BuildId::FromHex("not hex!").empty());
+  EXPECT_TRUE(BuildId::FromHex("01\xf0\xa1").empty());
 }
 
 }  // namespace
