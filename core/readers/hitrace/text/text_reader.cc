@@ -23,6 +23,10 @@ constexpr Problem kOtherLines{"hitrace.other-lines", Severity::kNote,
 constexpr Problem kLongLines{
     "hitrace.long-lines", Severity::kWarning, "lines were cut to 65,000 bytes",
     "The kernel writes no such line. Copy the file from the device again."};
+constexpr Problem kOpenLine{
+    "hitrace.cut-line", Severity::kWarning,
+    "the last line has no end, so the trace and its last event may be cut short",
+    "If the original is longer, copy it again."};
 
 class TextReader final : public Reader {
  public:
@@ -37,6 +41,7 @@ class TextReader final : public Reader {
     Diagnostics& diagnostics = setup_.context.diagnostics;
     if (other_lines_ > 0) diagnostics.Add(kOtherLines, {.count = other_lines_});
     if (long_lines_ > 0) diagnostics.Add(kLongLines, {.count = long_lines_});
+    if (is_within_line_) diagnostics.Add(kOpenLine, {.count = 0});
     TM_TRY(out_.Finish());
     return Work::kDone;
   }
@@ -50,7 +55,7 @@ class TextReader final : public Reader {
     const std::string_view window = AsText(cursor_.Peek(kMaxLineSize + 1));
     const bool is_last = window.size() == cursor_.remaining();
     std::string_view rest = window;
-    if (is_in_long_line_) is_in_long_line_ = scan::TakeUntil(rest, '\n').size() == window.size();
+    if (is_within_line_) is_within_line_ = scan::TakeUntil(rest, '\n').size() == window.size();
     while (rest.size() > (is_last ? 0 : kMaxLineSize)) {
       const size_t plain = scan::FindUnusual(rest);
       size_t size = plain + (scan::StartsWith(rest.substr(plain), "\r\n") ? 1 : 0);
@@ -59,7 +64,7 @@ class TextReader final : public Reader {
       } else {
         size += scan::Find(rest.substr(size), '\n');
         ReadUnusualLine(rest.substr(0, size));
-        is_in_long_line_ = size == rest.size();
+        is_within_line_ = size == rest.size();
       }
       rest.remove_prefix(std::min(size + 1, rest.size()));
     }
@@ -105,7 +110,7 @@ class TextReader final : public Reader {
   LineParser parser_;
   EventOutput out_;
   TraceEvent event_;
-  bool is_in_long_line_ = false;
+  bool is_within_line_ = false;
   uint64_t other_lines_ = 0;
   uint64_t long_lines_ = 0;
 };
