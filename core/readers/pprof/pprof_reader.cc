@@ -11,10 +11,11 @@ namespace {
 
 constexpr uint64_t kBytesPerStep = 4 << 20;
 
-constexpr Problem kBroken{.id = "pprof.broken",
-                          .severity = Severity::kWarning,
-                          .text = "the profile is cut off or damaged, and the rest was not read",
-                          .remedy = "Copy or export it again."};
+constexpr Problem kBroken{
+    .id = "pprof.broken",
+    .severity = Severity::kWarning,
+    .text = "the profile is cut off or damaged, and the rest was not read",
+    .remedy = "An entry over the limit of 16 MiB counts as damage. Copy or export it again."};
 constexpr Problem kUnreadable{.id = "pprof.unreadable",
                               .severity = Severity::kWarning,
                               .text = "entries of the profile could not be read"};

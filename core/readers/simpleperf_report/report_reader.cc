@@ -27,7 +27,8 @@ constexpr double kSurveyShare = 0.1;
 constexpr Problem kCutShort{
     "simpleperf-report.cut", Severity::kWarning,
     "the report is cut short or damaged, and the names of its functions and threads come last",
-    "The samples before the break were read. Export or copy the file again."};
+    "The samples before the break were read. An entry over the limit of 64 MiB counts as damage. "
+    "Export or copy the file again."};
 constexpr Problem kBadEntries{"simpleperf-report.bad-entries", Severity::kWarning,
                               "damaged entries were skipped", ""};
 
