@@ -1,8 +1,11 @@
 // Each recording goes through a whole job, so that the adapters and writers meet its damage too.
 #include <algorithm>
 
+#include "base/byte_reader.h"
 #include "base/text.h"
 #include "convert/job.h"
+#include "model/filters/filter_file.h"
+#include "readers/hitrace/record_printer.h"
 #include "tests/fuzz/targets.h"
 
 namespace tracemill::fuzz {
@@ -70,6 +73,29 @@ class Converter {
   Session session_;
 };
 
+// The descriptions of events. What follows a NUL, or else the text itself, is the record.
+bool PrintFormats(Bytes input) {
+  static const hitrace::KernelTables kKernel;
+  static hitrace::Interpreter interpreter(kKernel);
+  static EventBatch batch(nullptr);
+  ByteReader in(input);
+  const std::vector<hitrace::EventFormat> formats = hitrace::ParseEventFormats(in.ReadCString());
+  for (const hitrace::EventFormat& format : formats) {
+    TraceEvent event;
+    hitrace::RecordPrinter(format, input.size() % 2 == 0 ? 8 : 4)
+        .Print(in.empty() ? input : in.rest(), interpreter, batch, event);
+    TM_CHECK(!event.body.contains('\n'));
+    batch.Flush();
+  }
+  return !formats.empty();
+}
+
+bool TimeFilter(Bytes input) {
+  if (!AsText(input).contains("_BEGIN ")) return false;
+  if (const auto file = ParseFilterFile(AsText(input)); !file) CheckError(file.error());
+  return true;
+}
+
 #define CONVERTER(...)                       \
   [](Bytes input) {                          \
     static Converter converter(__VA_ARGS__); \
@@ -80,7 +106,14 @@ constexpr Target kTargets[] = {
     {"perf", "perf", CONVERTER("perf", kSampleStream, "perf")},
     {"simpleperf-report", "", CONVERTER("simpleperf-report", kSampleStream)},
     {"etm", "etm", CONVERTER("perf", kSliceStream | kBranchStream, "etm")},
+    {"branch-list", "", CONVERTER("branch-list", kBranchStream, "etm")},
     {"art", "", CONVERTER("art", kSliceStream)},
+    {"hitrace-text", "", CONVERTER("ftrace-text", kEventStream)},
+    {"hitrace-raw", "", CONVERTER("hitrace-raw", kEventStream)},
+    {"ohosprof", "", CONVERTER("hiprofiler", kEventStream | kSampleStream)},
+    {"pprof", "", CONVERTER("pprof", kProfileStream)},
+    {"print-fmt", "fuzz/print-fmt", PrintFormats},
+    {"filter-file", "perf", TimeFilter},
 };
 
 }  // namespace

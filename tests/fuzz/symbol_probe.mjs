@@ -20,9 +20,10 @@ function forText(text) {
   }
   if (methods.length > 0) return classicTrace(methods, [...methods.keys()]);
 
-  const samples = [...text.matchAll(/^[0-9a-f]{8,16}\b/gm)].map(([hex]) => [BigInt(`0x${hex}`)]);
+  const samples = [...text.matchAll(/^[0-9a-f]{4,16}\b/gm)].map(([hex]) => [BigInt(`0x${hex}`)]);
   const kernel = { start: KERNEL_START, size: 2n ** 48n - 1n, path: "[kernel.kallsyms]" };
-  return samples.length > 0 ? perfData({ maps: [kernel], samples }) : undefined;
+  const generated = { start: 0, size: 2 ** 47, path: "//anon" };
+  return samples.length > 0 ? perfData({ maps: [kernel, generated], samples }) : undefined;
 }
 
 function forBinary(name, bytes) {
