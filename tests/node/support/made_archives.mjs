@@ -21,9 +21,9 @@ export function zipOf(name, content, count = 1, claimed = count) {
   );
 }
 
-/** A zstd frame of `start` and then `mebibytes` of zeros, which take 32 bytes each. */
-export function zstdOf(start, mebibytes, windowLog = 17) {
+/** A zstd frame of `start` and then `mebibytes` of the byte `filler`, which take 32 bytes each. */
+export function zstdOf(start, mebibytes, windowLog = 17, filler = 0) {
   const header = [u32(0xfd2fb528), u8(0, (windowLog - 10) << 3), u24(start.length << 3)];
-  const runs = Buffer.alloc(32 * mebibytes, u32((1 << 20) | 2));
+  const runs = Buffer.alloc(32 * mebibytes, joined(u24((1 << 20) | 2), u8(filler)));
   return joined(header, start, runs, u24(1));
 }

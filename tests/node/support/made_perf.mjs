@@ -24,9 +24,9 @@ const REGISTERS = {
  * A recording of one thread. `maps` are `{start, size, path, offset?, buildId?}`, and `samples` are
  * call chains, innermost first. With `unwinds`, each sample also has registers and a copy of its
  * stack: those of `unwinds[at]`, as `{is32Bit, registers, stack}`, or for `true` made ones, in which
- * every word points to the sampled code.
+ * every word points to the sampled code. `more` are further records.
  */
-export function perfData({ maps = [], samples, arch = "x86_64", unwinds = false }) {
+export function perfData({ maps = [], samples, arch = "x86_64", unwinds = false, more = [] }) {
   const registers = REGISTERS[arch];
   const data = joined(
     record(COMM, IN_USER, u32(PID, PID), padded("made")),
@@ -37,6 +37,7 @@ export function perfData({ maps = [], samples, arch = "x86_64", unwinds = false 
       const state = unwinds[at] ? threadState(unwinds[at]) : [];
       return record(SAMPLE, modeOf(chain[0]), u64(chain[0]), u32(PID, PID), u64(...words), state);
     }),
+    more,
   );
   const attribute = joined(
     [u32(1, 96), u64(0, 1, WITH_CHAIN | (unwinds ? WITH_STACK : 0)), zeros(48)],
@@ -79,7 +80,7 @@ function modeOf(address) {
   return address >= KERNEL_START ? IN_KERNEL : IN_USER;
 }
 
-function record(type, misc, ...parts) {
+export function record(type, misc, ...parts) {
   const body = joined(parts);
   return joined(u32(type), u16(misc, 8 + body.length), body);
 }
