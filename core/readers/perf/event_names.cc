@@ -90,8 +90,4 @@ std::string_view ModeSuffix(const Attr& attr) {
 
 bool IsClock(const Attr& attr) { return attr.type == kSoftware && attr.config <= 1; }
 
-bool IsClockName(std::string_view name) {
-  return name.contains("cpu-clock") || name.contains("task-clock");
-}
-
 }  // namespace tracemill::perf

@@ -25,6 +25,5 @@ std::string_view ModeSuffix(const Attr& attr);
 
 // Whether its periods are nanoseconds.
 bool IsClock(const Attr& attr);
-bool IsClockName(std::string_view name);
 
 }  // namespace tracemill::perf

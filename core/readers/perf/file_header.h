@@ -18,8 +18,6 @@ enum class Feature : uint8_t {
   kCommand = 11,
   kEventDescriptions = 12,
   kBranchStack = 15,
-  kPmuMappings = 16,
-  kAuxtraceIndex = 18,
   kDirectoryFormat = 24,
   kCompressed = 27,
   kClockData = 29,
@@ -32,7 +30,6 @@ enum class Feature : uint8_t {
   kInitMap = 134,
   // hiperf's.
   kHiperfSymbols = 192,
-  kHiperfRecordTime = 194,
   kHiperfOffCpu = 195,
   kHiperfStackTable = 197,
   kLastOfHiperf = 198,

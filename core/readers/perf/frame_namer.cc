@@ -1,7 +1,5 @@
 #include "readers/perf/frame_namer.h"
 
-#include <limits>
-
 #include "absl/strings/str_cat.h"
 #include "readers/perf/java_names.h"
 
@@ -82,7 +80,7 @@ std::optional<FrameNamer::NamedFrame> FrameNamer::NameBySymbolMap(RuntimeAddress
     report.found_at = path;
     report.has_names = true;
   }
-  return NamedFrame{.frame = {.mapping = WholeMapping(binary),
+  return NamedFrame{.frame = {.mapping = WholeMapping(model, binary),
                               .address = address,
                               .lines = line_maker_.Native(binary, symbol->name, {})},
                     .traits = {.binary = binary}};
@@ -91,7 +89,7 @@ std::optional<FrameNamer::NamedFrame> FrameNamer::NameBySymbolMap(RuntimeAddress
 // Nothing relates a place in JIT code to one in the bytecode, so it is put at the method's start.
 FrameNamer::NamedFrame FrameNamer::NameAsDexMethod(const DexMethod& method) {
   const BinaryId binary = method.file->binary;
-  return {.frame = {.mapping = WholeMapping(binary),
+  return {.frame = {.mapping = WholeMapping(context_.model, binary),
                     .address = RuntimeAddress{method.symbol.start},
                     .lines = JavaLines(binary, method.symbol.name)},
           .traits = {.binary = binary, .role = FrameRole::kJit, .method = NumberOf(method)}};
@@ -134,11 +132,6 @@ uint32_t FrameNamer::NumberOf(const DexMethod& method) {
   const auto next = static_cast<uint32_t>(method_numbers_.size() + 1);
   return method_numbers_.try_emplace(std::pair(method.file, method.symbol.start), next)
       .first->second;
-}
-
-MappingId FrameNamer::WholeMapping(BinaryId binary) {
-  return context_.model.mappings.Intern(
-      {.binary = binary, .limit = RuntimeAddress{std::numeric_limits<uint64_t>::max()}});
 }
 
 }  // namespace tracemill::perf

@@ -44,7 +44,6 @@ class FrameNamer {
   Lines JavaLines(BinaryId binary, std::string_view symbol);
   const DexMethod* FindDexMethod(std::string_view name);
   uint32_t NumberOf(const DexMethod& method);
-  MappingId WholeMapping(BinaryId binary);
 
   BinaryTable& binaries_;
   Context& context_;

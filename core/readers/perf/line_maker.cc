@@ -6,6 +6,10 @@
 
 namespace tracemill::perf {
 
+MappingId WholeMapping(Model& model, BinaryId binary) {
+  return model.mappings.Intern({.binary = binary, .limit = RuntimeAddress{UINT64_MAX}});
+}
+
 Lines LineMaker::Native(BinaryId binary, std::string_view symbol,
                         std::span<const SourceLine> source) {
   if (symbol.empty() && !source.empty()) symbol = source.back().function;

@@ -17,6 +17,9 @@ namespace tracemill::perf {
 
 using Lines = decltype(Frame::lines);
 
+// For a file whose frames have addresses of its own, or no map.
+MappingId WholeMapping(Model& model, BinaryId binary);
+
 // Puts symbols and debug info into the model as functions, demangling each name once.
 class LineMaker {
  public:

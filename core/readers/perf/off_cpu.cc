@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "readers/perf/event_names.h"
+#include "model/adapters/measures.h"
 
 namespace tracemill::perf {
 namespace {
@@ -33,7 +33,7 @@ Result<OffCpuMode> ChooseOffCpuMode(Context& context, bool has_waits, std::strin
   if (asked == "on-cpu") return OffCpuMode::kOnCpu;
   if (asked == "off-cpu") return OffCpuMode::kOffCpu;
   if (asked == "on-off-cpu") return OffCpuMode::kApart;
-  if (IsClockName(sampled)) return OffCpuMode::kMixed;
+  if (UnitOfEvent(sampled) == kNanosecondsUnit) return OffCpuMode::kMixed;
   if (asked.empty()) return OffCpuMode::kApart;
   return Fail(absl::StrCat("waits are in nanoseconds, and cannot be added to ", sampled),
               "Use --trace-offcpu on-off-cpu, or record with -e cpu-clock.");

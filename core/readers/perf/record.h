@@ -28,7 +28,6 @@ enum class RecordType : uint32_t {
   kCallchainDeferred = 22,
   // Linux perf's.
   kAttr = 64,
-  kEventType = 65,
   kTracingData = 66,
   kBuildId = 67,
   kFinishedRound = 68,

@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kBinariesNamed = 3;
 
 constexpr Problem kUnnamed{"perf.unnamed-samples", Severity::kWarning,
-                           "samples are in binaries that have no names",
+                           "samples are in code that has no name",
                            "Give the unstripped binaries as symbols. For the kernel of a "
                            "perf.data, give vmlinux or kallsyms."};
 
@@ -77,9 +77,8 @@ void SampleTally::ReportBinaries() {
     const Frame& frame = model.frames[FrameId{index}];
     const BinaryId binary = model.mappings[frame.mapping].binary;
     if (by_leaf_[index] == 0 || binary == BinaryId::kNone) continue;
-    BinaryReport& report = model.ReportOf(binary);
-    report.weight += by_leaf_[index];
-    if (report.has_names) continue;
+    model.ReportOf(binary).weight += by_leaf_[index];
+    if (!frame.lines.empty()) continue;
     unnamed[Raw(binary)] = {unnamed[Raw(binary)].first + by_leaf_[index], binary};
     all_unnamed += by_leaf_[index];
   }

@@ -1,7 +1,6 @@
 #include "readers/simpleperf_report/name_table.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "readers/perf/build_check.h"
@@ -41,7 +40,7 @@ FrameId NameTable::FrameAt(const Place& place) {
 }
 
 Frame NameTable::MakeFrame(const Place& place) {
-  Frame frame{.address = RuntimeAddress{Raw(place.address)}};
+  Frame frame{.address = RuntimeAddress{Raw(place.address)}, .file_address = place.address};
   const auto found = files_.find(place.file);
   if (found == files_.end() || found->second.path.empty() || found->second.path == "unknown") {
     return frame;
@@ -64,8 +63,7 @@ Frame NameTable::MakeFrame(const Place& place) {
 void NameTable::Load(File& file) {
   Model& model = context_.model;
   file.binary = model.binaries.Intern({.path = model.strings.Intern(file.path)});
-  file.mapping = model.mappings.Intern(
-      {.binary = file.binary, .limit = RuntimeAddress{std::numeric_limits<uint64_t>::max()}});
+  file.mapping = perf::WholeMapping(model, file.binary);
   file.is_java = perf::IsDexContainer(file.path) || perf::IsCompiledJava(file.path) ||
                  file.path.starts_with("[JIT");
   BinaryReport& report = model.ReportOf(file.binary);
