@@ -54,6 +54,7 @@ void FxtScheduling::Switch(const TraceEvent& event, const ContextSwitch& change)
     StopUnseen(event.time, next.cpu);
   next.state = State::kRunning;
   next.cpu = event.cpu;
+  next.since = event.time;
   running_[event.cpu] = change.next.tid;
   WriteSwitch({.time = event.time,
                .cpu = event.cpu,
@@ -70,6 +71,7 @@ void FxtScheduling::StopUnseen(Nanoseconds time, uint32_t cpu) {
   Known& known = tasks_.find(tid)->second;
   if (known.state != State::kRunning || known.cpu != cpu) return;
   known.state = State::kAsleep;
+  if (time < known.since) return;  // An earlier input has followed a later one.
   WriteSwitch(
       {.time = time, .cpu = cpu, .outgoing_tid = tid, .outgoing_state = FxtThreadState::kBlocked},
       0, 0);

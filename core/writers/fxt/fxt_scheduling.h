@@ -27,7 +27,8 @@ class FxtScheduling {
   struct Known {
     std::string name;
     State state = State::kAsleep;
-    uint32_t cpu = 0;  // Where it runs.
+    uint32_t cpu = 0;  // Where it runs, and since when.
+    Nanoseconds since{};
   };
 
   Known& Find(const Task& task);
