@@ -19,6 +19,7 @@ const COUNTERS = "select count(*) from counter c join counter_track k on k.id = 
 const QUERIES = {
   errors: "select total(value) from stats where severity in ('error', 'data_loss')",
   slices: `${SLICES} where ifnull(category, '') = '' and ifnull(tid, 0) < 10000000`,
+  allSlices: SLICES,
   sampleSlices: `${SLICES} where tid >= 10000000`,
   unfinished: `${SLICES} where dur < 0`,
   kernelInstants: `${SLICES} where category = 'ftrace'`,
@@ -97,10 +98,11 @@ function expectOf(area, { expect }, folder, written) {
   const slices = expect.entries
     ? Object.values(expect.entries).reduce(
         (sum, count) => sum + count,
-        expect.unmatched.exits_without_entry,
+        expect.unmatched.exits_without_entry ?? 0,
       )
     : eventsOf(written()).filter(({ body }) => body.startsWith("B|")).length;
-  return { systrace: { slices, unfinished: 0 }, fxt: { slices, unfinished: 0 } };
+  const counts = { allSlices: slices, unfinished: 0 };
+  return { systrace: counts, fxt: counts };
 }
 
 function checkCase(area, folder, testCase) {
@@ -116,7 +118,7 @@ function checkCase(area, folder, testCase) {
         typeof want === "function" ? !want(found[name]) : found[name] !== want,
       )
       .map(([name, want]) => `${name} is ${found[name]}, not ${want}`);
-    const summary = `${found.slices} slices, ${found.schedulerSlices} scheduler slices, ${found.counterValues} counter values`;
+    const summary = `${found.allSlices} slices, ${found.schedulerSlices} scheduler slices, ${found.counterValues} counter values`;
     const verdict = faults.length > 0 ? "FAILED" : isMalformed ? "loaded" : "ok    ";
     console.log(
       `${verdict} ${area}/${testCase.name} as ${format}: ${faults.join("; ") || summary}`,

@@ -78,9 +78,9 @@ class Stage : public testing::Test, private EventSink {
  protected:
   std::string Run(const std::vector<std::string>& marks, EventUse use = EventUse::kTimeline) {
     use_ = use;
-    out_.clear();
-    const ThreadId thread = context_.model.threads.Intern({.pid = 1, .tid = 1});
-    const auto stage = EventStage::Create(context_, nullptr, *this);
+    out.clear();
+    const ThreadId thread = context.model.threads.Intern({.pid = 1, .tid = 1});
+    const auto stage = EventStage::Create(context, nullptr, *this);
     uint64_t time = 0;
     for (const std::string& mark : marks) {
       const TraceEvent event{.time = Nanoseconds{time++},
@@ -92,18 +92,18 @@ class Stage : public testing::Test, private EventSink {
     }
     while (stage->Drain() == Work::kMore) {
     }
-    return absl::StrJoin(out_, " ");
+    return absl::StrJoin(out, " ");
   }
 
-  Scratch scratch_;
-  Context context_{.scratch = scratch_};
-  std::vector<std::string> out_;
+  Scratch scratch;
+  Context context{.scratch = scratch};
+  std::vector<std::string> out;
 
  private:
   EventUse use() const override { return use_; }
   void OnEvents(std::span<const TraceEvent> events) override {
     for (const TraceEvent& event : events) {
-      out_.push_back(absl::StrCat(Raw(event.time), ":", event.body, event.is_added ? "+" : ""));
+      out.push_back(absl::StrCat(Raw(event.time), ":", event.body, event.is_added ? "+" : ""));
     }
   }
 
@@ -113,15 +113,15 @@ class Stage : public testing::Test, private EventSink {
 TEST_F(Stage, BalancesAndCountsMarksWithNoPartner) {
   EXPECT_EQ(Run({"E", "F|1|x|1", "S|1|y|2", "S|1|y|2", "B|1|a", "C|1|c|3"}),
             "2:S|1|y|2 4:B|1|a 5:C|1|c|3 5:E|1+ 5:F|1|y|2+");
-  EXPECT_EQ(context_.diagnostics.Count("marks.no-begin"), 1U);
-  EXPECT_EQ(context_.diagnostics.Count("marks.no-end"), 1U);
-  EXPECT_EQ(context_.diagnostics.Count("marks.no-start"), 1U);
-  EXPECT_EQ(context_.diagnostics.Count("marks.no-finish"), 2U);
+  EXPECT_EQ(context.diagnostics.Count("marks.no-begin"), 1U);
+  EXPECT_EQ(context.diagnostics.Count("marks.no-end"), 1U);
+  EXPECT_EQ(context.diagnostics.Count("marks.no-start"), 1U);
+  EXPECT_EQ(context.diagnostics.Count("marks.no-finish"), 2U);
 }
 
 TEST_F(Stage, LeavesACopyAsItWasRecorded) {
   EXPECT_EQ(Run({"E", "B|1|a"}, EventUse::kCopy), "0:E 1:B|1|a");
-  EXPECT_EQ(context_.diagnostics.Count("marks.no-end"), 1U);
+  EXPECT_EQ(context.diagnostics.Count("marks.no-end"), 1U);
 }
 
 TEST_F(Stage, EndsALoopsTurnBeforeTheNextWhenAnEndIsLost) {
@@ -129,7 +129,7 @@ TEST_F(Stage, EndsALoopsTurnBeforeTheNextWhenAnEndIsLost) {
       Run({"B|1|frame 1", "B|1|draw", "E", "B|1|frame 2", "B|1|draw", "E", "E", "B|1|frame 3",
            "E"}),
       "0:B|1|frame 1 1:B|1|draw 2:E 2:E|1+ 3:B|1|frame 2 4:B|1|draw 5:E 6:E 7:B|1|frame 3 8:E");
-  EXPECT_EQ(context_.diagnostics.Count("marks.restored-ends"), 1U);
+  EXPECT_EQ(context.diagnostics.Count("marks.restored-ends"), 1U);
 }
 
 TEST_F(Stage, FindsALostEndByTheTagsOfTheNext) {
@@ -147,8 +147,8 @@ TEST_F(Stage, LeavesRecursionAlone) {
 }
 
 TEST_F(Stage, CutsSlicesToTheChosenTimes) {
-  context_.options.begin_ns = 3;
-  context_.options.end_ns = 6;
+  context.options.begin_ns = 3;
+  context.options.end_ns = 6;
   EXPECT_EQ(Run({"B|1|a", "B|1|before", "E", "B|1|b", "E", "B|1|c", "B|1|after", "E", "E", "E"},
                 EventUse::kCopy),
             "3:B|1|a 3:B|1|b 4:E 5:B|1|c 6:E 6:E");
@@ -160,22 +160,22 @@ TEST_F(Stage, KeepsRandomMarksBalancedUnderEveryFilter) {
     const auto maybe = [&random](uint64_t limit) {
       return random() % 2 == 0 ? Options::Number(1 + (random() % limit)) : std::nullopt;
     };
-    context_.options = {.begin_ns = maybe(20), .max_depth = maybe(4), .min_duration_ns = maybe(6)};
-    if (random() % 2 == 0) context_.options.end_ns = 21 + (random() % 40);
+    context.options = {.begin_ns = maybe(20), .max_depth = maybe(4), .min_duration_ns = maybe(6)};
+    if (random() % 2 == 0) context.options.end_ns = 21 + (random() % 40);
     std::vector<std::string> marks(60);
     for (std::string& mark : marks)
       mark = random() % 2 == 0 ? "E" : absl::StrCat("B|1|", random() % 2 == 0 ? "a" : "b");
     const std::string all = Run(marks);
     uint64_t depth = 0;
-    uint64_t last_time = context_.options.begin_ns.value_or(0);
-    for (const std::string& event : out_) {
+    uint64_t last_time = context.options.begin_ns.value_or(0);
+    for (const std::string& event : out) {
       ASSERT_GE(std::stoull(event), last_time) << all;
       last_time = std::stoull(event);
       depth += event.contains('B') ? 1 : -1;
-      ASSERT_LE(depth, context_.options.max_depth.value_or(marks.size())) << all;
+      ASSERT_LE(depth, context.options.max_depth.value_or(marks.size())) << all;
     }
     ASSERT_EQ(depth, 0U) << all;
-    ASSERT_LE(last_time, context_.options.end_ns.value_or(marks.size())) << all;
+    ASSERT_LE(last_time, context.options.end_ns.value_or(marks.size())) << all;
   }
 }
 
