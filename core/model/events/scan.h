@@ -1,5 +1,5 @@
-// Searching, comparing and copying short pieces of ftrace text, many bytes at a time. In wasm the C
-// library does these byte by byte, or leaves the module for each call.
+// Searching, comparing and copying short pieces of ftrace text, many bytes at a time. A line has
+// a dozen of them, so inline code beats calls to the C library: docs/hitrace.md has the figure.
 #pragma once
 
 #include <algorithm>

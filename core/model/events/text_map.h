@@ -27,7 +27,7 @@ struct TextEqual {
   bool operator()(std::string_view a, std::string_view b) const { return scan::Equal(a, b); }
 };
 
-// For a look-up on every event. Abseil's own hash of text is slow in 32-bit builds.
+// For a look-up on every event. It hashes eight bytes at a time, which Abseil does not in wasm.
 template <typename Value>
 using TextMap = absl::flat_hash_map<std::string, Value, TextHash, TextEqual>;
 
