@@ -169,6 +169,7 @@ test("branch data has its hottest functions and ranges", async (t) => {
   await tab.page.keyboard.press("4");
   await tab.page.getByRole("searchbox").fill("lib_sort");
   await assertRows(tab, "Hottest functions", 1, ["lib_sort"]);
+  await tab.sees(tab.page.getByLabel("Matches"), /^1 match$/);
   await tab.sees(".hot-binary h2", /libdemo\.so/);
   await tab.sees('[aria-label="Hottest ranges"] tbody', /[0-9a-f]+–[0-9a-f]+/);
 });

@@ -9,6 +9,7 @@ import { workOffline } from "./state/updates.js";
 import { addFiles } from "./state/workspace.js";
 import "./styles/base.css";
 import "./styles/shell.css";
+import "./styles/welcome.css";
 import "./styles/views.css";
 import "./styles/tables.css";
 import "./styles/panels.css";

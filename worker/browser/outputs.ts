@@ -33,7 +33,10 @@ export class StoredOutput extends Backlog implements BrowserOutput {
   }
 
   override write(chunk: Uint8Array): void {
-    if (!this.#file) return super.write(chunk);
+    if (!this.#file) {
+      super.write(chunk);
+      return;
+    }
     this.#file.write(this.size, chunk);
     this.size += chunk.length;
   }

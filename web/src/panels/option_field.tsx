@@ -47,7 +47,7 @@ function Words({ spec, helpId }: { spec: OptionSpec; helpId: string }) {
   const words = spec.kind === "words" || given.length === 0 ? [...given, ""] : given;
   return words.map((word, index) => (
     <Word
-      // biome-ignore lint/suspicious/noArrayIndexKey: a box keeps the focus as its word changes.
+      // A box keeps the focus as its word changes.
       key={index}
       {...{ spec, word, helpId }}
       onChange={(next) => setOption(spec.name, words.with(index, next).filter(Boolean))}

@@ -43,6 +43,7 @@ export function Sidebar() {
         class="panel"
         role="tabpanel"
         aria-label={`${panel} panel`}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
         tabIndex={0}
       >
         {panel === "export" && (

@@ -68,10 +68,11 @@ export function isFile(response: Response): boolean {
 }
 
 async function load(): Promise<void> {
-  const response = await fetch("config.json", { cache: "no-cache" }).catch(() => undefined);
-  if (!response || !isFile(response)) return;
   try {
-    config.set(parse(await response.json()));
+    const response = await fetch("config.json", { cache: "no-cache" });
+    if (response.status >= 500)
+      throw new Error(`the server answered with status ${response.status}`);
+    if (isFile(response)) config.set(parse(await response.json()));
   } catch (error) {
     config.set({ isBroken: true });
     notify({

@@ -3,7 +3,7 @@ import type { OptionValues } from "../../../worker/browser/protocol.js";
 import type { OutputFormat } from "../../../worker/types.js";
 import { baseName } from "../lib/format.js";
 import { shellLine } from "../lib/shell.js";
-import { type OpenFile, type OpenRecording, symbolSources } from "./files.js";
+import { type OpenFile, type OpenRecording, recordingsIn, symbolSources } from "./files.js";
 
 export interface ExportPlan {
   format: OutputFormat;
@@ -51,6 +51,8 @@ function optionWords([name, value]: [string, OptionValues[string]]): string[] {
 /** To be run in the folder that the files were dropped from. */
 export function commandFor(plan: ExportPlan, files: readonly OpenFile[]): string | undefined {
   const inputs = new Set(plan.recordings.map(({ file }) => file));
+  // The command takes all of an archive's recordings, or none.
+  if (recordingsIn([...inputs]).length > plan.recordings.length) return undefined;
   const symbols = [...symbolSources(files).keys()];
   return shellLine([
     "tracemill",

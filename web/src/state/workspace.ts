@@ -95,6 +95,8 @@ export function titleOf(recordings: readonly OpenRecording[]): string {
     : plural(recordings.length, "recording");
 }
 
+let hasHadFiles = false;
+
 export function addFiles(given: readonly GivenFile[]): void {
   if (given.length === 0) return;
   // What was said of the last files is past. What was said as the page opened is still to be read.
@@ -103,8 +105,6 @@ export function addFiles(given: readonly GivenFile[]): void {
   workspace.set({ files: withFiles(workspace.state.files, given) });
   void reload();
 }
-
-let hasHadFiles = false;
 
 export function removeFiles(unwanted: readonly OpenFile[]): void {
   const ids = new Set(unwanted.map(({ id }) => id));
@@ -211,6 +211,7 @@ export async function reload(): Promise<void> {
     // Files that were never looked at would otherwise fail, or be cancelled, again and again.
     const files = workspace.state.files.filter(({ verdict }) => verdict);
     workspace.set({ files, isStale: workspace.state.chosen.length > 0 });
+    settleChoice([]);
     if (!isAbort(error)) notify(problemOf(error));
   } finally {
     if (workspace.state.loading === activity) workspace.set({ loading: undefined });

@@ -88,13 +88,13 @@ function FlameTools(props: ViewProps) {
 }
 
 export function Explorer({ analysis }: { analysis: Analysis }) {
-  const props = useScene(analysis);
   const { narrowing } = useStore(selection);
   const { reading } = useStore(detail);
   const [byPasses, setByPasses] = useState(false);
   const views = viewsOf(analysis.outline);
   const wanted = useStore(settings).view;
   const view = views.includes(wanted) ? wanted : (views[0] ?? "flame");
+  const props = useScene(analysis, view);
   useKeys(view, views);
 
   const activity = workspace.state.loading ?? narrowing ?? reading;

@@ -61,7 +61,7 @@ export function FunctionsView(props: ViewProps) {
   const { rows = [], rowCount = 0, first = 0, functions = [] } = useAnswer(ask) ?? {};
   const current = rows.findIndex(({ id }) => sameFunction(functions[id], picked));
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another list starts at its top.
+  // Another list starts at its top.
   useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [order, scene.lens]);
   useLayoutEffect(() => () => showTip(undefined), []);
 

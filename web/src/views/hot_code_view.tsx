@@ -103,7 +103,7 @@ export function HotCodeView({ scene, byPasses }: ViewProps & { byPasses: boolean
         <Binary key={binary.path} {...{ binary, whole, byPasses, functions }} />
       ))}
       {hasMore && (
-        <button type="button" onClick={() => setFactor(factor * GROWTH)}>
+        <button type="button" class="more" onClick={() => setFactor(factor * GROWTH)}>
           Show more
         </button>
       )}

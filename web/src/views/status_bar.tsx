@@ -75,7 +75,7 @@ export function StatusBar(props: ViewProps) {
           <CutText text={`From ${focus.name}`} />
         </Chip>
       )}
-      {picked && <Picked {...props} picked={picked} />}
+      {picked && name && <Picked {...props} picked={picked} />}
     </div>
   );
 }

@@ -153,7 +153,7 @@ export function TimelineView({ scene }: ViewProps) {
   );
   const activity = useAnswer(measureActivity) ?? [];
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new revision has new answers.
+  // A new revision has new answers.
   const fetch = useCallback(
     async (span: Span, rows: RowRange) => {
       const { boxes, isCoarse } = await worker.call("timeline", [lens, span, partsIn(lanes, rows)]);

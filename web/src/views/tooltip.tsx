@@ -50,7 +50,7 @@ export function Tooltip(props: ViewProps) {
   const { tip, x, y } = useStore(tips);
   const { scene } = props;
   const element = useRef<HTMLDivElement>(null);
-  const weighed = tip?.weighs ? tip.info : undefined;
+  const weighed = tip?.weighs && scene.measure.name ? tip.info : undefined;
   const weigh = useCallback(
     async () =>
       weighed && { weighed, ...(await scene.worker.call("weigh", [scene.lens, weighed])) },
