@@ -53,8 +53,8 @@ constexpr OutputFormat kOutputFormats[] = {
     {"fxt", "FXT", OutputUse::kFile, kTimedStreams, CreateFxtWriter, ".fxt", "Perfetto"},
     {"folded", "Folded stacks", OutputUse::kFile, kStackStreams, CreateFoldedWriter, ".folded",
      "flamegraph.pl, inferno and speedscope"},
-    {"gecko", "Firefox Profiler", OutputUse::kFile, kSampleStream, CreateGeckoWriter,
-     ".gecko.json .json", "the Firefox Profiler"},
+    {"gecko", "Gecko JSON", OutputUse::kFile, kSampleStream, CreateGeckoWriter, ".gecko.json .json",
+     "the Firefox Profiler"},
     {"dump", "Dump", OutputUse::kText, kProfileStream | kBranchStream, CreateDumpWriter},
 
     // systrace

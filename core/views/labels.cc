@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
 
 namespace tracemill {
 namespace {
@@ -25,6 +26,7 @@ std::string_view PackageOf(std::string_view name) {
 }
 
 std::string_view FirstWordOf(std::string_view name) {
+  absl::ConsumePrefix(&name, "H:");  // Every mark of hitrace starts so.
   const auto is_letter = [](char c) { return absl::ascii_isalpha(c); };
   const auto begin = std::ranges::find_if(name, is_letter);
   return {begin, std::find_if_not(begin, name.end(), is_letter)};

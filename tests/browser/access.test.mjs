@@ -77,9 +77,10 @@ test("the keyboard alone goes from the first screen to a download", async (t) =>
     assert.fail(`Tab does not reach ${locator}`);
   };
 
+  const chooser = page.waitForEvent("filechooser");
   await tabTo(tab.button("Choose files"));
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), keyboard.press("Enter")]);
-  await chooser.setFiles(smallTrace());
+  await keyboard.press("Enter");
+  await (await chooser).setFiles(smallTrace());
   await tabTo(page.getByRole("tab", { name: "Flame graph" }));
   await keyboard.press("ArrowRight");
   await tab.box("main (7)");

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { tempFolder, tracemill } from "../node/support/command.mjs";
 import { launchChromiumProfile } from "./support/browsers.mjs";
 import { allowMishaps, mishapBegun, planMishap } from "./support/mishaps.mjs";
@@ -58,6 +59,22 @@ test("under a sub-path, only the page's own files are asked for, and nothing is 
     assert.doesNotMatch(JSON.stringify(headers), /secret|lantern/);
   }
   assert.equal(new URL(tab.page.url()).hash, "#v=1&view=timeline");
+});
+
+test("a first visit fetches at most 1.2 MB, gzipped", async (t) => {
+  const tab = await visit(t, { serviceWorkers: "allow" });
+  await untilControlled(tab);
+  const paths = new Set(
+    tab.server.requests.map(({ url }) => join(SITE, url.replace(/\/$/, "/index.html"))),
+  );
+  const module = readFileSync([...paths].find((path) => path.endsWith(".wasm")));
+  const isQuick =
+    WebAssembly.Module.customSections(new WebAssembly.Module(module), "name").length > 0;
+  if (isQuick) return t.skip("the quick build keeps its functions' names");
+  const sizes = [...paths].filter(existsSync).map((path) => gzipSync(readFileSync(path)).length);
+  const total = sizes.reduce((sum, size) => sum + size);
+  t.diagnostic(`${total} bytes`);
+  assert.ok(total <= 1_200_000, `${total} bytes`);
 });
 
 test("with no header from the host, neither page nor worker can reach another origin", async (t) => {

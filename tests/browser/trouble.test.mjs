@@ -1,9 +1,18 @@
 // Bad files, cancelling, and workers that fail: the page says why, and goes on.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { allowMishaps, mishapBegun, planMishap } from "./support/mishaps.mjs";
-import { ART, byCommand, ETM, fileOf, longTrace, smallTrace } from "./support/recordings.mjs";
+import {
+  ART,
+  byCommand,
+  ETM,
+  fileOf,
+  longTrace,
+  SAMPLES,
+  smallTrace,
+} from "./support/recordings.mjs";
 import { eventually, useChromium } from "./support/visit.mjs";
 
 const visit = useChromium();
@@ -34,11 +43,42 @@ test("a cut recording is shown with its warning and its summary", async (t) => {
 test("ETM with no binaries says which it needs, and goes on when they come", async (t) => {
   const tab = await visit(t);
   await tab.drop(ETM.input);
+  await tab.sees(".notices", /binar/);
   await tab.showTab("Symbols");
   await tab.sees(".binary-report", /libdemo\.so.*Missing/);
   await tab.drop(ETM.symbols);
   await tab.sees(".binary-report", /libdemo\.so.*Found/);
   await tab.box(/^[A-Za-z]/);
+});
+
+for (const [system, name, line] of [
+  ["Linux", "libdemo.so", "adb pull /data/local/tmp/libdemo.so ."],
+  ["Linux", "a b'$(x);c", "adb pull '/data/local/tmp/a b'\\''$(x);c' ."],
+  ["Linux", "a\nrm -r xy", undefined],
+  ["Windows", "a b&c;d.so", 'adb pull "/data/local/tmp/a b&c;d.so" .'],
+  ["Windows", "a b'$(x);c", undefined],
+]) {
+  test(`on ${system}, the line that fetches ${JSON.stringify(name)} is safe or absent`, async (t) => {
+    const tab = await visit(t, { userAgent: system });
+    const renamed = readFileSync(ETM.input, "latin1").replaceAll("libdemo.so", name);
+    await tab.drop(
+      fileOf("perf.data", Buffer.from(renamed, "latin1")),
+      join(ETM.symbols[0], "threads"),
+    );
+    await tab.showTab("Symbols");
+    await tab.sees(".binary-report", /Missing/);
+    assert.deepEqual(await tab.page.locator(".command code").allTextContents(), line ? [line] : []);
+  });
+}
+
+test("a binary of another build is not used, and both IDs are shown", async (t) => {
+  const tab = await visit(t);
+  await tab.drop(SAMPLES.input, fileOf("lantern", readFileSync(join(ETM.symbols[0], "threads"))));
+  await tab.showTab("Symbols");
+  await tab.sees(
+    ".binary-report",
+    /Wrong build ID.*Build ID[0-9a-f]{16}.*Not usedlantern.*Its ID[0-9a-f]{16}/,
+  );
 });
 
 test("a wrong option is explained, and can be corrected", async (t) => {

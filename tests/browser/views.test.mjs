@@ -163,6 +163,33 @@ test("inlined calls are marked, and a tooltip has the binary and the line", asyn
   assert.equal(await canvas.evaluate(({ width, clientWidth }) => width / clientWidth), 2);
 });
 
+test("a label gives up its parameters, then its qualifiers, then its middle", async (t) => {
+  const tab = await visit(t);
+  const name =
+    "gallery::detail::decoding::Decoder::ReadEverySingleRow(std::span<std::byte const>, int)";
+  const trace = `# tracer: nop\n${[
+    `1.000000: tracing_mark_write: B|7|${name}`,
+    "2.000000: tracing_mark_write: E|7",
+  ]
+    .map((event) => `app-7 (7) [000] .... ${event}\n`)
+    .join("")}`;
+  await tab.open(fileOf("trace.txt", trace));
+  for (const [width, label] of [
+    [900, name],
+    [440, "gallery::detail::decoding::Decoder::ReadEverySingleRow"],
+    [260, /^g.*….*::ReadEverySingleRow$/],
+    [160, "ReadEverySingleRow"],
+    [100, /^Read.*….*ow$/],
+  ]) {
+    await tab.page.$eval(
+      ".chart canvas",
+      ({ style }, px) => style.setProperty("width", px),
+      `${width}px`,
+    );
+    await tab.box(label);
+  }
+});
+
 test("branch data has its hottest functions and ranges", async (t) => {
   const tab = await visit(t);
   await tab.open(ETM.input, ETM.symbols);

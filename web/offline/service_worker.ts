@@ -22,7 +22,10 @@ async function install(): Promise<void> {
   // Halfway through a deployment, or behind a stale proxy, the page can be of another version.
   if (!(await page.clone().text()).includes(RELEASE.script)) throw new Error("mixed versions");
   const cache = await caches.open(CACHE);
-  await cache.addAll(RELEASE.files.map((file) => new Request(scope + file, { cache: "no-cache" })));
+  // An asset's name has a hash of its content, so the copy that the page has just fetched will do.
+  const request = (file: string) =>
+    new Request(scope + file, { cache: file.startsWith("assets/") ? "default" : "no-cache" });
+  await cache.addAll(RELEASE.files.map(request));
   await cache.put(scope, page);
   await freshOrKept(CONFIG);
 }

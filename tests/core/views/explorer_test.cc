@@ -189,6 +189,7 @@ TEST(Labels, GroupByPackageThenBinaryThenFirstWord) {
   EXPECT_EQ(module_of("a.B.c", ""), "a");
   EXPECT_EQ(module_of("parse.constprop.0", "/app"), "/app");
   EXPECT_EQ(module_of("Render frame 12", ""), "Render");
+  EXPECT_EQ(module_of("H:Render frame 12", ""), "Render");
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 import type { FunctionInfo } from "../../../worker/browser/view_types.js";
-import { printable } from "../lib/format.js";
+import { parametersAt, printable } from "../lib/format.js";
 
 export const FONT_SIZE = 12;
 export const FONT_FAMILY = 'system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
@@ -43,6 +43,7 @@ export class Label {
   readonly #lefts = [0];
   /** The letter at which a function's own name starts, after its package, namespace or class. */
   readonly #ownName: number;
+  readonly #withoutParameters: Label | undefined;
 
   constructor(text: string) {
     const half = MAX_LETTERS / 2;
@@ -53,11 +54,14 @@ export class Label {
       this.#lefts.push(this.#width + widthOf(letter));
     }
     this.#ownName = this.#starts.indexOf(QUALIFIERS.exec(this.#text)?.[0].length ?? 0);
+    const name = this.#text.slice(0, parametersAt(this.#text));
+    if (name !== this.#text && !name.endsWith(")")) this.#withoutParameters = new Label(name);
   }
 
-  /** The qualifiers give way first, and then the own name's middle. */
+  /** Parameters give way first, then the qualifiers, and then the own name's middle. */
   fit(room: number): string {
     if (this.#width <= room) return this.#text;
+    if (this.#withoutParameters) return this.#withoutParameters.fit(room);
     const free = room - widthOf(ELLIPSIS);
     const ownLeft = this.#lefts[this.#ownName] ?? 0;
     const spare = free - (this.#width - ownLeft);

@@ -34,7 +34,7 @@ interface Placed {
 }
 
 export function fillOf(box: Box, shade: number, isSearching: boolean, palette: Palette): number {
-  if (isSearching) return (box.matches ? palette.plain : palette.faded)[shade] ?? 0;
+  if (isSearching) return box.matches ? palette.match : (palette.faded[shade] ?? 0);
   return (box.count > 1 ? palette.muted : palette.plain)[shade] ?? 0;
 }
 

@@ -13,8 +13,9 @@ export interface Palette {
   plain: number[];
   /** For boxes that stand for several. */
   muted: number[];
-  /** For what a search did not find. */
+  /** For what a search did not find, and for what it did. */
   faded: number[];
+  match: number;
   background: string;
   text: string;
   softText: string;
@@ -63,6 +64,7 @@ function fills(saturation: number, lightness: number, gray: Rgb) {
 export const PALETTES: Record<ThemeName, Palette> = {
   light: {
     ...fills(0.78, 0.79, [234, 236, 240]),
+    match: 0xffd24a,
     background: "#ffffff",
     text: "#161b26",
     softText: "#5a6272",
@@ -71,7 +73,8 @@ export const PALETTES: Record<ThemeName, Palette> = {
     accent: "#2158d8",
   },
   dark: {
-    ...fills(0.48, 0.35, [38, 43, 54]),
+    ...fills(0.55, 0.37, [38, 43, 54]),
+    match: 0x946c00,
     background: "#14171e",
     text: "#f2f4f8",
     softText: "#a0a8b8",

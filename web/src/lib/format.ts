@@ -77,6 +77,16 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu, "\ufffd");
 }
 
+/** Where a C++ name's list of parameters starts; its length if it has none. */
+export function parametersAt(name: string): number {
+  if (!/\)( const)?$/.test(name)) return name.length;
+  for (let at = name.lastIndexOf(")"), depth = 0; at > 0; at--) {
+    if (name[at] === ")") depth++;
+    if (name[at] === "(" && --depth === 0) return name[at - 1] === " " ? name.length : at;
+  }
+  return name.length;
+}
+
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }

@@ -90,7 +90,7 @@ function Format({ plan, plans }: { plan: ExportPlan; plans(): ExportPlan[] }) {
         type="button"
         class="download"
         value={id}
-        aria-label={`Download ${label}`}
+        title="Download"
         {...whenIdle(() => download(plans()))}
       >
         <Icon name="download" />

@@ -1,4 +1,5 @@
 import { useLayoutEffect } from "preact/hooks";
+import type { Diagnostic, Report } from "../../../worker/types.js";
 import { printable } from "../lib/format.js";
 import { useStore } from "../lib/store.js";
 import { Sidebar } from "../panels/sidebar.js";
@@ -19,6 +20,11 @@ const NO_STACKS = {
   remedy: "The summary says what the recording holds, and the export panel what it converts to.",
 };
 
+/** Why the command would have written nothing, such as that ETM has none of its binaries. */
+function emptinessOf(report: Report | undefined): Diagnostic | undefined {
+  return report?.diagnostics.find(({ id }) => id === "empty");
+}
+
 function ReadAgain() {
   return (
     <button type="button" onClick={reload}>
@@ -29,7 +35,8 @@ function ReadAgain() {
 
 function Notices() {
   const { list } = useStore(notices);
-  const { isStale, analysis, loading } = useStore(workspace);
+  const { isStale, analysis, loading, report } = useStore(workspace);
+  const lack = analysis && viewsOf(analysis.outline).length > 0 && emptinessOf(report);
   return (
     <section class="notices" aria-label="Notices">
       {list.map((notice) => (
@@ -37,6 +44,7 @@ function Notices() {
           <IconButton icon="close" label="Dismiss" onClick={() => dismiss(notice)} />
         </Message>
       ))}
+      {lack && <Message notice={lack} tone="warning" />}
       {isStale && analysis && !loading && (
         <Message notice={STALE} tone="warning">
           <ReadAgain />
@@ -50,10 +58,7 @@ function Notices() {
 function Placeholder() {
   const { analysis, problem, loading, report } = useStore(workspace);
   if (loading) return <Progress activity={loading} />;
-  if (analysis) {
-    const cause = report?.diagnostics.find(({ id }) => id === "empty");
-    return <Message notice={cause ?? NO_STACKS} tone="warning" />;
-  }
+  if (analysis) return <Message notice={emptinessOf(report) ?? NO_STACKS} tone="warning" />;
   const isLasting = problem && ["input", "empty", "usage"].includes(problem.kind);
   return (
     <Message notice={problem ?? CANCELLED} tone={problem ? "error" : "note"}>

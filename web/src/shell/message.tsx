@@ -6,9 +6,12 @@ import { Icon, IconButton } from "./icon.js";
 
 const COPIED_MS = 1500;
 
-/** A remedy sets what is to be typed between backquotes. */
+/** What is to be typed: options, and what the core sets between backquotes. */
 function withCode(text: string) {
   return printable(text)
+    .replace(/`[^`]*`|(?<=\s)--\w[\w-]*/g, (found) =>
+      found.startsWith("`") ? found : `\`${found}\``,
+    )
     .split(/`([^`]+)`/)
     .map((part, index) => (index % 2 === 1 ? <code key={part}>{part}</code> : part));
 }

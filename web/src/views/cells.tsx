@@ -1,7 +1,7 @@
 // The cells that the tables of functions share.
 import type { FunctionInfo } from "../../../worker/browser/view_types.js";
 import { cssColor, PALETTES, shadeOf } from "../chart/palette.js";
-import { formatShare, formatWeight, printable } from "../lib/format.js";
+import { formatShare, formatWeight, parametersAt, printable } from "../lib/format.js";
 import { useStore } from "../lib/store.js";
 import { theme } from "../state/theme.js";
 
@@ -11,11 +11,13 @@ const TAIL = /(?<=[.:/ _]).{6,24}$|(?<=.{24}).{16}$/u;
 /** A text that loses its middle when there is no room. It is split where a pause does no harm. */
 export function CutText({ text }: { text: string }) {
   const shown = printable(text);
-  const [tail = ""] = TAIL.exec(shown.slice(-64)) ?? [];
+  const name = shown.slice(0, parametersAt(shown));
+  const [tail = ""] = TAIL.exec(name.slice(-64)) ?? [];
   return (
     <span class="cut">
-      <span>{shown.slice(0, shown.length - tail.length)}</span>
+      <span>{name.slice(0, name.length - tail.length)}</span>
       <span>{tail}</span>
+      {name !== shown && <span class="soft">{shown.slice(name.length)}</span>}
     </span>
   );
 }
