@@ -73,7 +73,10 @@ for (const [system, name, line] of [
 
 test("a binary of another build is not used, and both IDs are shown", async (t) => {
   const tab = await visit(t);
-  await tab.drop(SAMPLES.input, fileOf("lantern", readFileSync(join(ETM.symbols[0], "threads"))));
+  const rebuilt = readFileSync(SAMPLES.symbols[0]);
+  const noteHeader = "\x03\0\0\0GNU\0";
+  rebuilt[rebuilt.indexOf(noteHeader) + noteHeader.length] ^= 1;
+  await tab.drop(SAMPLES.input, fileOf("lantern", rebuilt));
   await tab.showTab("Symbols");
   await tab.sees(
     ".binary-report",

@@ -7,12 +7,12 @@ function timeLeft(seconds: number): string {
 }
 
 export function Progress({ activity }: { activity: Activity }) {
-  const { title, counts, done, total, bytesWritten, secondsLeft } = useStore(activity);
+  const { title, counts, done, total, bytesWritten, secondsLeft, heldSince } = useStore(activity);
   const amount = counts === "bytes" ? formatBytes : formatCount;
   const figures = [
     total > 0 && `${amount(done)} of ${amount(total)}`,
     bytesWritten > 0 && `${formatBytes(bytesWritten)} written`,
-    secondsLeft !== undefined && timeLeft(secondsLeft),
+    heldSince ? "waiting for the export" : secondsLeft !== undefined && timeLeft(secondsLeft),
   ];
   return (
     <div class="progress">

@@ -11,6 +11,8 @@ interface Stage {
   total: number;
   bytesWritten: number;
   secondsLeft: number | undefined;
+  /** When it began to wait for an export. */
+  heldSince: number | undefined;
 }
 
 const UNSTARTED = { done: 0, total: 0, bytesWritten: 0, secondsLeft: undefined };
@@ -22,12 +24,18 @@ export class Activity extends Store<Stage> {
   #stageStart = performance.now();
 
   constructor(title: string) {
-    super({ title, counts: "bytes", ...UNSTARTED });
+    super({ title, counts: "bytes", heldSince: undefined, ...UNSTARTED });
   }
 
   begin(title: string, counts: Stage["counts"] = "bytes"): void {
     this.#stageStart = performance.now();
     this.set({ title, counts, ...UNSTARTED });
+  }
+
+  setHeld(isHeld: boolean): void {
+    const now = performance.now();
+    this.#stageStart += now - (this.state.heldSince ?? now);
+    this.set({ heldSince: isHeld ? now : undefined });
   }
 
   readonly onProgress = ({ bytesRead, bytesTotal, bytesWritten = 0 }: TaskProgress): void => {

@@ -64,8 +64,13 @@ let reader: WorkerClient | undefined;
 /** With few processors, an export that the user waits for goes first. Returns what ends that. */
 export function holdReading(): () => void {
   const held = navigator.hardwareConcurrency < MIN_PROCESSORS_FOR_BOTH ? reader : undefined;
-  held?.setHeld(true);
-  return () => held?.setHeld(false);
+  const { loading } = workspace.state;
+  const hold = (isHeld: boolean) => {
+    held?.setHeld(isHeld);
+    if (held) loading?.setHeld(isHeld);
+  };
+  hold(true);
+  return () => hold(false);
 }
 
 /** Those of the latest reading. */
