@@ -27,41 +27,21 @@ namespace {
 
 // The first that recognizes a file reads it, so those with a magic number come before text.
 constexpr std::initializer_list<const InputFormat*> kInputFormats = {
-    // perf.data
-    &kPerfFormat,
-    &kSimpleperfReportFormat,
-
-    // Branch lists
-    &kBranchListFormat,
-
-    // ART
-    &kArtFormat,
-
-    // hitrace
-    &kRawHitraceFormat,
-    &kHiprofilerFormat,
-    &kFtraceTextFormat,
-
-    // pprof
-    &kPprofFormat,
+    &kPerfFormat,       &kSimpleperfReportFormat, &kBranchListFormat, &kArtFormat,
+    &kRawHitraceFormat, &kHiprofilerFormat,       &kFtraceTextFormat, &kPprofFormat,
 };
 
 constexpr OutputFormat kOutputFormats[] = {
-    // Stacks and timelines
     {"pprof", "pprof", OutputUse::kFile, kStackStreams, CreatePprofWriter, ".pb.gz .pprof .profile",
      "pprof, Pyroscope, speedscope and Tracemill"},
     {"fxt", "FXT", OutputUse::kFile, kTimedStreams, CreateFxtWriter, ".fxt", "Perfetto"},
+    {"systrace", "Systrace", OutputUse::kFile, kTimedStreams, CreateSystraceWriter, ".systrace",
+     "Perfetto and SmartPerf"},
     {"folded", "Folded stacks", OutputUse::kFile, kStackStreams, CreateFoldedWriter, ".folded",
      "flamegraph.pl, inferno and speedscope"},
     {"gecko", "Gecko JSON", OutputUse::kFile, kSampleStream, CreateGeckoWriter, ".gecko.json .json",
      "the Firefox Profiler"},
-    {"dump", "Dump", OutputUse::kText, kProfileStream | kBranchStream, CreateDumpWriter},
 
-    // systrace
-    {"systrace", "Systrace", OutputUse::kFile, kTimedStreams, CreateSystraceWriter, ".systrace",
-     "Perfetto and SmartPerf"},
-
-    // Branch data
     {"autofdo", "AutoFDO text", OutputUse::kFile, kBranchStream, CreateAutoFdoWriter,
      ".autofdo.txt", "create_llvm_prof and create_gcov"},
     {"bolt", "BOLT text", OutputUse::kFile, kBranchStream, CreateBoltWriter, ".bolt.txt",
@@ -69,8 +49,9 @@ constexpr OutputFormat kOutputFormats[] = {
     {"branch-list", "Branch list", OutputUse::kFile, kBranchStream, CreateBranchListWriter,
      ".branch-list.data", "simpleperf inject and Tracemill"},
 
-    // Views
     {"top", "Function table", OutputUse::kText, kStackStreams, CreateTopWriter},
+    {"dump", "Dump", OutputUse::kText, kProfileStream | kBranchStream, CreateDumpWriter},
+
     {"view", "All views", OutputUse::kInspect, kStackStreams | kBranchStream,
      CreateViewWriter<kProfileStream | kSliceStream | kBranchStream>},
     {"view-stacks", "Views but the timeline", OutputUse::kInspect, kStackStreams | kBranchStream,
