@@ -13,6 +13,7 @@ import { symbolStore } from "./commands/symbol_store.js";
 import { helpOf, overview } from "./help.js";
 import { nearest } from "./suggest.js";
 import { print, tell, tellDiagnostics } from "./terminal.js";
+import { tuneV8 } from "./tuning.js";
 
 const COMMANDS: readonly Command[] = [convert, info, top, dump, serve, symbolStore];
 const HELP_FLAGS = ["--help", "-h"];
@@ -30,6 +31,7 @@ async function main([first, ...words]: string[]): Promise<void> {
     return words[0] ? main([words[0], "--help"]) : print(overview(COMMANDS));
   }
   const command = findCommand(first);
+  tuneV8();
   const engine = await createEngine();
   const flagWords = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   if (flagWords.some((word) => HELP_FLAGS.includes(word))) {

@@ -27,7 +27,9 @@ export class ProgressBar {
     const secondsLeft = Math.ceil(((now - this.#start) * (1 - share)) / share / 1000);
     const left = share >= 1 ? ", writing" : share > 0.01 ? `, ${secondsLeft} s left` : "";
     const amount = `${byteSize(bytesRead)} of ${byteSize(bytesTotal)}`;
-    writeToStandardError(`${ERASE_LINE}[${bar}] ${Math.floor(share * 100)}%  ${amount}${left}`);
+    const line = `[${bar}] ${Math.floor(share * 100)}%  ${amount}${left}`;
+    // A line that wraps could not be erased.
+    writeToStandardError(ERASE_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
     this.#isShown = true;
   }
 

@@ -6,10 +6,12 @@ const BROWSERS = {
   "firefox-esr": ["firefox-esr", "firefox"],
 };
 
-/** The path of a browser, if it is on PATH.
+/** The path of a browser.
  * @param {keyof typeof BROWSERS} name */
 export function findBrowser(name) {
-  return which(...BROWSERS[name]);
+  const path = which(...BROWSERS[name]);
+  if (!path) throw new Failure(`${name} is not on PATH`);
+  return path;
 }
 
 /** Installs the browsers that are not on PATH. */

@@ -4,8 +4,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, parse } from "node:path";
 import { after, before, test } from "node:test";
 import puppeteer from "puppeteer-core";
+import { findBrowser } from "../../scripts/setup/browsers.mjs";
 import { tempFolder } from "../node/support/command.mjs";
-import { HANG_MS, programOnPath } from "./support/browsers.mjs";
+import { HANG_MS } from "./support/browsers.mjs";
 import { ART, byCommand, ETM, HITRACE, longTrace, SAMPLES } from "./support/recordings.mjs";
 import { serve } from "./support/server.mjs";
 import { eventually } from "./support/visit.mjs";
@@ -19,7 +20,7 @@ before(async () => {
   server = await serve();
   browser = await puppeteer.launch({
     browser: "firefox",
-    executablePath: programOnPath("firefox-esr", "firefox"),
+    executablePath: findBrowser("firefox-esr"),
     timeout: HANG_MS,
     defaultViewport: { width: 1200, height: 800 },
     extraPrefsFirefox: {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
@@ -229,6 +229,17 @@ test("a folder of symbols is searched to any depth, but not through links that l
   const found = binaries.filter(({ status }) => status === "found").map(({ foundAt }) => foundAt);
   assert.deepEqual(found, [join(inside, "a/b/c/renamed")]);
   assert.equal(diagnostics.find(({ id }) => id === "symbols-link").count, 1);
+});
+
+test("in a sysroot, an absolute link leads to the sysroot's file and not the machine's", () => {
+  const [library, program] = ["libdemo.so", "threads"].map((name) => join(ETM_SYMBOLS, name));
+  const foundIn = (root) => {
+    fs.symlinkSync(library, join(root, "link"));
+    const { binaries } = JSON.parse(tracemill(["info", ETM, "--symbols", root, "--json"]).stdout);
+    return binaries.filter(({ status }) => status === "found").map(({ path }) => basename(path));
+  };
+  assert.deepEqual(foundIn(tempFolder()), ["libdemo.so"]);
+  assert.deepEqual(foundIn(tempFolder({ [library]: fs.readFileSync(program) })), ["threads"]);
 });
 
 test("more symbol files than the system lets a process open are no trouble", () => {

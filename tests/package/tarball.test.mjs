@@ -4,9 +4,8 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { chromium } from "playwright-core";
 import { build, preview } from "vite";
-import { findBrowser } from "../../scripts/setup/browsers.mjs";
+import { launchChromium } from "../browser/support/browsers.mjs";
 import { convert, fixture, ROOT, tempFolder } from "../node/support/command.mjs";
 import { addressOf } from "../node/support/server.mjs";
 
@@ -71,7 +70,7 @@ test("the example for bundlers works, built by Vite, in Chromium", async (t) => 
   await build(config);
   const server = await preview({ ...config, preview: { host: "127.0.0.1", port: 0 } });
   t.after(() => server.close());
-  const browser = await chromium.launch({ executablePath: findBrowser("chromium") });
+  const browser = await launchChromium();
   t.after(() => browser.close());
   const page = await browser.newPage();
   await page.goto(server.resolvedUrls.local[0]);

@@ -51,9 +51,9 @@ export class InputFiles {
   }
 
   /** A regular file. It is opened only while it is being read. */
-  regular(path: string, stats: BigIntStats): HostFile {
+  regular(path: string, stats: BigIntStats, name = path): HostFile {
     const file: HostFile = {
-      name: path,
+      name,
       size: Number(stats.size),
       read: (offset, into) =>
         attempt(`read ${path}`, () => readFully(this.#descriptor(path), offset, into)),

@@ -1,10 +1,20 @@
-import { accessSync, constants, readdirSync, realpathSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
+import { dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { hostWarning, type SymbolSource } from "../api/job.js";
 import type { HostFile } from "../host.js";
 import type { Diagnostic } from "../types.js";
 import type { InputFiles } from "./input_files.js";
 import { attempt, codeOf } from "./system_error.js";
+
+const MAX_LINK_HOPS = 40;
 
 export function isFolder(path: string): boolean {
   return path !== "-" && attempt(`read ${path}`, () => statSync(path).isDirectory());
@@ -12,6 +22,18 @@ export function isFolder(path: string): boolean {
 
 export function symbolFolder(path: string, inputs: InputFiles): SymbolSource {
   return { name: path, isFolder: true, files: (warn) => walk(path, inputs, warn) };
+}
+
+/** In a sysroot, a link to "/lib/x" means the sysroot's own file, and not this machine's. */
+function followInSysroot(root: string, link: string): string {
+  let path = link;
+  for (let hops = 0; hops < MAX_LINK_HOPS && lstatSync(path).isSymbolicLink(); hops++) {
+    const target = readlinkSync(path);
+    const inRoot = join(root, target);
+    const isOfSysroot = isAbsolute(target) && lstatSync(inRoot, { throwIfNoEntry: false });
+    path = isOfSysroot ? inRoot : resolve(realpathSync(dirname(path)), target);
+  }
+  return path;
 }
 
 /**
@@ -30,12 +52,13 @@ function* walk(
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { path, isLink } = next;
     try {
-      const stats = statSync(path, { bigint: true });
+      const target = isLink ? followInSysroot(root, path) : path;
+      const stats = statSync(target, { bigint: true });
       if (stats.isFile() && stats.size > 0n) {
-        accessSync(path, constants.R_OK);
-        yield inputs.regular(path, stats);
+        accessSync(target, constants.R_OK);
+        yield inputs.regular(target, stats, path);
       } else if (stats.isDirectory() && isLink) {
-        if (!join(realpathSync(path), sep).startsWith(inside)) leadingOut.push(path);
+        if (!join(realpathSync(target), sep).startsWith(inside)) leadingOut.push(path);
       } else if (stats.isDirectory()) {
         const entries = readdirSync(path, { withFileTypes: true });
         for (const entry of entries.sort((a, b) => (a.name < b.name ? 1 : -1))) {

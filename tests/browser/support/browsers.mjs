@@ -1,18 +1,12 @@
 import { chromium } from "playwright-core";
-import { which } from "../../../scripts/lib/run.mjs";
+import { findBrowser } from "../../../scripts/setup/browsers.mjs";
 
 /** Only so that a hang fails a test instead of stopping the run. */
 export const HANG_MS = Number(process.env.TRACEMILL_HANG_MS ?? 120_000);
 
-export function programOnPath(...names) {
-  const path = which(...names);
-  if (!path) throw new Error(`${names[0]} is not on PATH`);
-  return path;
-}
-
 function launchOptions() {
   return {
-    executablePath: programOnPath("chromium", "chromium-browser", "google-chrome"),
+    executablePath: findBrowser("chromium"),
     // No name resolves, so nothing can reach beyond the servers that the tests start.
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   };
