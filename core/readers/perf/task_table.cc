@@ -5,8 +5,7 @@
 #include <limits>
 
 #include "base/byte_reader.h"
-#include "base/text.h"
-#include "readers/perf/java_names.h"
+#include "model/program_path.h"
 
 namespace tracemill::perf {
 namespace {
@@ -30,11 +29,9 @@ bool IsAnonymous(std::string_view path) {
          std::ranges::any_of(kPrefixes, [&](auto prefix) { return path.starts_with(prefix); });
 }
 
-bool LooksLikeProgram(const Map& map) {
-  const std::string_view path = map.file->path;
+bool MapsAProgram(const Map& map) {
   return map.is_executable && !map.is_jit && map.file->role == Role::kUser &&
-         path.starts_with('/') && !path.starts_with("/memfd:") && !BaseName(path).contains(".so") &&
-         !IsCompiledJava(path) && !IsDexContainer(path);
+         LooksLikeAProgram(map.file->path);
 }
 
 }  // namespace
@@ -182,7 +179,7 @@ void TaskTable::Apply(const MapRecord& record) {
   std::const_pointer_cast<MapTable>(process.maps)->Add(map);
   map_count_ += copied + process.maps->size() - before;
   process.generation = ++last_generation_;
-  if (process.program == nullptr && LooksLikeProgram(map)) process.program = &map;
+  if (process.program == nullptr && MapsAProgram(map)) process.program = &map;
 }
 
 void TaskTable::Apply(const CommRecord& record) {

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
 #include "model/pprof/profile.pb.h"
+#include "model/program_path.h"
 
 namespace tracemill {
 namespace {
@@ -82,14 +83,6 @@ void SetTimes(const std::deque<Summary>& inputs, pprof::Profile& head) {
   }
   head.set_time_nanos(static_cast<int64_t>(start));
   head.set_duration_nanos(static_cast<int64_t>(duration));
-}
-
-// Libraries and compiled Java have an extension. A program has none, or a version: "python3.11".
-bool LooksLikeAProgram(std::string_view path) {
-  const std::string_view name = BaseName(path);
-  const std::string_view extension = name.substr(std::min(name.find('.'), name.size()));
-  return path.starts_with('/') && !path.starts_with("//") && !path.starts_with("/dev/") &&
-         !name.contains(':') && extension.find_first_not_of(".0123456789") == std::string::npos;
 }
 
 }  // namespace
