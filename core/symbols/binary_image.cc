@@ -10,6 +10,7 @@ namespace tracemill {
 namespace {
 
 constexpr std::string_view kEntryPoint = "_start";
+constexpr uint64_t kMaxStartUpCodeSize = 128;
 
 // The cold part of a function is entered by a jump, with its frame in place.
 bool IsEnteredByCall(const Symbol& symbol) {
@@ -151,7 +152,7 @@ std::optional<UnwindRule> BinaryImage::KnownRuleAt(ElfAddress address) {
   const std::optional<CallingConvention> convention = ConventionOf(machine());
   const std::optional<Symbol> symbol = SymbolAt(address);
   if (!convention || !symbol) return std::nullopt;
-  if (symbol->name == kEntryPoint) return UnwindRule{.return_address = {Formula::Kind::kUndefined}};
+  if (symbol->name == kEntryPoint) return OutermostRule();
   const bool is_stub =
       symbol->name.ends_with("@plt") &&
       (convention->has_link_register || Raw(address) - symbol->start <= kX86StubJumpEnd);
@@ -183,6 +184,11 @@ std::optional<UnwindRule> BinaryImage::FindRuleAt(ElfAddress address) {
   if (!rule) rule = FirstAnswer([&](ElfObject& object) { return object.FrameRuleAt(address); });
   if (!rule) rule = KnownRuleAt(address);
   if (!rule) rule = FirstAnswer([&](ElfObject& object) { return object.ArmRuleAt(address); });
+  // Start-up code is often left out of the tables, and in a stripped loader it has no name either.
+  if (!rule && address - layout().entry_point() < kMaxStartUpCodeSize &&
+      layout().FindWithBytes(".eh_frame") != nullptr && !SymbolAt(address)) {
+    rule = OutermostRule();
+  }
   return rule;
 }
 

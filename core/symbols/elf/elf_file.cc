@@ -76,7 +76,8 @@ Status ElfFile::ReadHeader() {
   word_size_ = word_class == 1 ? 4 : 8;
   type_ = in.Read<uint16_t>();
   machine_ = MachineOf(in.Read<uint16_t>());
-  in.Skip(4 + word_size_);  // The version and the entry point.
+  in.Skip(4);  // The version.
+  entry_point_ = ElfAddress{ReadWord(in)};
   segment_table_.offset = FileOffset{ReadWord(in)};
   section_table_.offset = FileOffset{ReadWord(in)};
   in.Skip(6);  // The flags and the header's size.

@@ -81,6 +81,7 @@ class ElfFile {
   size_t word_size() const { return word_size_; }
   bool is_relocatable() const { return type_ == kRelocatable; }
   bool is_program() const { return type_ == kExecutable || has_interpreter_; }
+  ElfAddress entry_point() const { return entry_point_; }
   bool is_cut() const { return is_cut_; }
   uint64_t module_code_size() const { return module_code_size_; }  // From .text on.
   const BuildId& build_id() const { return build_id_; }
@@ -128,6 +129,7 @@ class ElfFile {
   Machine machine_ = Machine::kOther;
   size_t word_size_ = 8;
   uint16_t type_ = 0;
+  ElfAddress entry_point_{};
   Table segment_table_;
   Table section_table_;
   uint32_t names_index_ = 0;

@@ -83,6 +83,8 @@ struct UnwindRule {
   std::vector<std::pair<uint8_t, Formula>> computed;
 };
 
+inline UnwindRule OutermostRule() { return {.return_address = {Formula::Kind::kUndefined}}; }
+
 // At a function's first instruction.
 inline UnwindRule RuleOnEntry(const CallingConvention& convention) {
   const uint8_t stack_pointer = convention.stack_pointer;

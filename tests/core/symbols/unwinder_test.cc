@@ -36,7 +36,7 @@ class Unwinder : public ::testing::Test, public AddressSpace {
   }
 
   UnwindRule rule = RuleOnEntry(kX8664);
-  const UnwindRule outermost{.return_address = {Formula::Kind::kUndefined}};
+  const UnwindRule outermost = OutermostRule();
   std::map<uint64_t, Place> pages{{1, {Kind::kKnown, &rule}},
                                   {2, {Kind::kKnown, &outermost}},
                                   {3, {Kind::kMissing}},

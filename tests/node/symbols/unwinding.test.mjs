@@ -1,8 +1,10 @@
 // The recordings hold a program's registers and stack at each instruction, as QEMU ran it.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { convert, fixture } from "../support/command.mjs";
+import { convert, fixture, tempFolder } from "../support/command.mjs";
+import { llvm } from "./binaries.mjs";
 
 const path = (name) => fixture("symbols", "unwind", name);
 const names = readdirSync(path(".")).filter((name) => !name.includes("."));
@@ -16,3 +18,11 @@ for (const name of names) {
     assert.equal(stderr, "");
   });
 }
+
+test("stacks that reach the nameless start of a stripped program are complete", () => {
+  const stripped = join(tempFolder(), "stripped");
+  llvm("llvm-objcopy", ["--strip-all", path("x86_64-eh-frame"), stripped]);
+  const { stderr } = convert(path("x86_64-eh-frame.data.gz"), "folded", ["--symbols", stripped]);
+  assert.match(stderr, /no names/);
+  assert.doesNotMatch(stderr, /stop short/);
+});
