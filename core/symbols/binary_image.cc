@@ -39,7 +39,6 @@ const ElfFile& BinaryImage::layout() const { return objects_.front()->file(); }
 
 Machine BinaryImage::machine() const { return layout().machine(); }
 bool BinaryImage::is_relocatable() const { return layout().is_relocatable(); }
-bool BinaryImage::is_program() const { return layout().is_program(); }
 bool BinaryImage::has_code() const { return objects_.front()->has_code(); }
 bool BinaryImage::has_file_offsets() const { return objects_.front()->has_file_offsets(); }
 bool BinaryImage::has_names() const { return std::ranges::any_of(objects_, &ElfObject::has_names); }

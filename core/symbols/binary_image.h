@@ -37,7 +37,6 @@ class BinaryImage {
 
   Machine machine() const;
   bool is_relocatable() const;  // A kernel module: it has no segments.
-  bool is_program() const;      // An executable, not a library.
 
   bool has_names() const;
   bool has_lines() const;

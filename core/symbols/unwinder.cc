@@ -58,8 +58,9 @@ class Walk {
     }
     if (rule->return_address.kind == Formula::Kind::kUndefined) return UnwindEnd::kComplete;
     frame_.has_left_stack = false;
-    if (const std::optional<uint64_t> cfa = Evaluate(rule->cfa, std::nullopt))
+    if (const std::optional<uint64_t> cfa = Evaluate(rule->cfa, std::nullopt)) {
       return Follow(*rule, *cfa);
+    }
     return frame_.has_left_stack ? UnwindEnd::kStackCut : FollowFramePointer();
   }
 
@@ -104,8 +105,9 @@ class Walk {
   // Each formula needs the registers as they were.
   void LeaveComputing(const UnwindRule& rule, uint64_t pc, uint64_t cfa) {
     absl::InlinedVector<std::pair<uint8_t, std::optional<uint64_t>>, Registers::kCount> values;
-    for (const auto& [target, formula] : rule.computed)
+    for (const auto& [target, formula] : rule.computed) {
       values.emplace_back(target, Evaluate(formula, cfa));
+    }
     Leave(pc, cfa);
     for (const auto& [target, value] : values) frame_.Set(target, value);
   }

@@ -82,7 +82,10 @@ AddressSpace::Place StackUnwinder::Find(RuntimeAddress address) {
   if (map == nullptr || !map->is_executable) return {};
   const CodePlace place = binaries_.Locate(*map, address);
   if (place.address && place.file->image) {
-    return {Kind::kKnown, place.file->image->UnwindRuleAt(*place.address)};
+    BinaryImage& image = *place.file->image;
+    const UnwindRule* const rule = image.UnwindRuleAt(*place.address);
+    // A debug file alone lacks the tables, and frame pointers in their place would skip callers.
+    return {rule != nullptr || image.has_code() ? Kind::kKnown : Kind::kMissing, rule};
   }
   const bool is_generated = place.file->kind == CodeFile::Kind::kJit || MayHoldGeneratedCode(map);
   return {is_generated ? Kind::kKnown : Kind::kMissing};

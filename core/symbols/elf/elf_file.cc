@@ -98,7 +98,6 @@ Status ElfFile::ReadHeader() {
 
 void ElfFile::ReadSegments() {
   constexpr uint32_t kLoad = 1;
-  constexpr uint32_t kInterpreter = 3;
   constexpr uint32_t kNote = 4;
   const auto [offset, entry_size, count] = segment_table_;
   const auto table = source_->ReadBytes(offset, static_cast<size_t>(count * entry_size));
@@ -115,7 +114,6 @@ void ElfFile::ReadSegments() {
     if (word_size_ == 4) flags = in.Read<uint32_t>();
     segment.is_code = (flags & 1) != 0;
     if (type == kLoad) segments_.push_back(segment);
-    if (type == kInterpreter) has_interpreter_ = true;
     if (type == kNote) ReadNotes(segment.offset, segment.file_size);
   }
 }

@@ -80,7 +80,6 @@ class ElfFile {
   Machine machine() const { return machine_; }
   size_t word_size() const { return word_size_; }
   bool is_relocatable() const { return type_ == kRelocatable; }
-  bool is_program() const { return type_ == kExecutable || has_interpreter_; }
   ElfAddress entry_point() const { return entry_point_; }
   bool is_cut() const { return is_cut_; }
   uint64_t module_code_size() const { return module_code_size_; }  // From .text on.
@@ -108,7 +107,6 @@ class ElfFile {
   friend Result<ElfIdentity> IdentifyElf(Bytes head);
 
   static constexpr uint16_t kRelocatable = 1;
-  static constexpr uint16_t kExecutable = 2;
 
   struct Table {
     FileOffset offset{};
@@ -133,7 +131,6 @@ class ElfFile {
   Table segment_table_;
   Table section_table_;
   uint32_t names_index_ = 0;
-  bool has_interpreter_ = false;
   bool is_cut_ = false;
   uint64_t module_code_size_ = 0;
   BuildId build_id_;

@@ -26,3 +26,15 @@ test("stacks that reach the nameless start of a stripped program are complete", 
   assert.match(stderr, /no names/);
   assert.doesNotMatch(stderr, /stop short/);
 });
+
+test("with a debug file alone, stacks stop short and invent no caller", () => {
+  const debugFile = join(tempFolder(), "debug");
+  llvm("llvm-objcopy", ["--only-keep-debug", path("x86_64-eh-frame"), debugFile]);
+  const flags = ["--symbols", debugFile];
+  const { bytes, stderr } = convert(path("x86_64-eh-frame.data.gz"), "folded", flags);
+  const stacksOf = (text) => String(text).match(/^\S+/gm);
+  const truth = stacksOf(readFileSync(path("x86_64-eh-frame.folded")));
+  const invented = stacksOf(bytes).filter((stack) => !truth.some((whole) => whole.endsWith(stack)));
+  assert.deepEqual(invented, []);
+  assert.match(stderr, /stop short for want of a binary/);
+});
