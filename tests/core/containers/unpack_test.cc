@@ -16,14 +16,14 @@ class Unpacking : public testing::Test {
  protected:
   // The content, or the error's message.
   std::string Unpacked(const PackedFile& file) {
-    const auto content = Unpack(file, scratch_, diagnostics_);
+    const auto content = Unpack(file, scratch, diagnostics);
     if (!content) return content.error().message;
     return std::string(AsText((*content)->ReadBytes({}, (*content)->size())));
   }
   std::string Unpacked(std::string_view bytes) { return Unpacked(PackedFileOf(bytes)); }
 
-  Scratch scratch_;
-  Diagnostics diagnostics_;
+  Scratch scratch;
+  Diagnostics diagnostics;
 };
 
 std::string Utf16(std::u16string_view text, bool is_big_endian = false) {
@@ -38,7 +38,7 @@ std::string Utf16(std::u16string_view text, bool is_big_endian = false) {
 TEST_F(Unpacking, APlainFileIsUsedAsItIs) {
   for (const char* text : {"", "x", "plain text\n"}) {
     const PackedFile file = PackedFileOf(text);
-    EXPECT_EQ(Unpack(file, scratch_, diagnostics_).value(), file.source);
+    EXPECT_EQ(Unpack(file, scratch, diagnostics).value(), file.source);
   }
 }
 
@@ -53,7 +53,7 @@ TEST_F(Unpacking, WrappingsComeOffInAnyOrder) {
     EXPECT_TRUE(AsText(ReadUnpackedHead(PackedFileOf(file)).value()) == text.substr(0, kHeadSize));
   }
   EXPECT_EQ(Unpacked(ContainerFixture("lines.xz")), NumberedLines(300));
-  EXPECT_THAT(diagnostics_.entries(), IsEmpty());
+  EXPECT_THAT(diagnostics.entries(), IsEmpty());
 }
 
 TEST_F(Unpacking, TextThatStartsLikeZlibStaysText) {
@@ -88,7 +88,7 @@ TEST_F(Unpacking, ACutStreamGivesWhatCameBefore) {
   const std::string content = Unpacked(packed.substr(0, packed.size() / 2));
   EXPECT_GT(content.size(), text.size() / 3);
   EXPECT_TRUE(text.starts_with(content));
-  EXPECT_TRUE(diagnostics_.Has("unpack.cut"));
+  EXPECT_TRUE(diagnostics.Has("unpack.cut"));
   EXPECT_EQ(Unpacked(packed.substr(0, 11)), "the gzip data is cut short before any of its content");
 }
 
@@ -96,21 +96,21 @@ TEST_F(Unpacking, AWrongChecksumIsReportedAlsoForAZipMember) {
   std::string packed = Gzipped("text");
   packed[packed.size() - 5] ^= 1;
   EXPECT_EQ(Unpacked(packed), "text");
-  EXPECT_TRUE(diagnostics_.Has("unpack.damaged"));
+  EXPECT_TRUE(diagnostics.Has("unpack.damaged"));
 
-  diagnostics_ = {};
+  diagnostics = {};
   PackedFile member = PackedFileOf(RawDeflated("text"));
   member.is_raw_deflate = true;
   member.crc = 1;
   EXPECT_EQ(Unpacked(member), "text");
-  EXPECT_TRUE(diagnostics_.Has("unpack.damaged"));
+  EXPECT_TRUE(diagnostics.Has("unpack.damaged"));
 }
 
 TEST_F(Unpacking, BytesAfterTheStreamAreReportedUnlessTheyAreZeros) {
   EXPECT_EQ(Unpacked(Gzipped("text") + std::string(512, '\0')), "text");
-  EXPECT_THAT(diagnostics_.entries(), IsEmpty());
+  EXPECT_THAT(diagnostics.entries(), IsEmpty());
   EXPECT_EQ(Unpacked(Gzipped("text") + "more"), "text");
-  EXPECT_TRUE(diagnostics_.Has("unpack.stray-bytes"));
+  EXPECT_TRUE(diagnostics.Has("unpack.stray-bytes"));
 }
 
 TEST_F(Unpacking, TakesTheMostWrappingsAndRefusesOneMore) {

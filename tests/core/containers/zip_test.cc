@@ -17,16 +17,16 @@ class Zip : public testing::Test {
  protected:
   Result<std::vector<ZipMember>> List(std::string_view archive) {
     const PackedFile file = PackedFileOf(archive);
-    return ListZip(file, file.source, diagnostics_);
+    return ListZip(file, file.source, diagnostics);
   }
 
   std::string Content(const ZipMember& member) {
-    const auto content = Unpack(member.file, scratch_, diagnostics_).value();
+    const auto content = Unpack(member.file, scratch, diagnostics).value();
     return std::string(AsText(content->ReadBytes({}, content->size())));
   }
 
-  Scratch scratch_;
-  Diagnostics diagnostics_;
+  Scratch scratch;
+  Diagnostics diagnostics;
 };
 
 std::string ZipOf(const std::vector<std::pair<std::string, std::string>>& parts) {
@@ -42,7 +42,7 @@ std::string ZipOf(const std::vector<std::pair<std::string, std::string>>& parts)
 
 TEST_F(Zip, ListsTheFilesOfPlainAnd64BitArchives) {
   for (const char* name : {"members.zip", "members-64.zip"}) {
-    diagnostics_ = {};
+    diagnostics = {};
     const std::string archive = ContainerFixture(name);
     EXPECT_TRUE(IsZip(AsBytes(archive)));
     const auto members = List(archive).value();
@@ -53,8 +53,8 @@ TEST_F(Zip, ListsTheFilesOfPlainAnd64BitArchives) {
     EXPECT_EQ(members[1].file.name, "folder/app.trace");
     EXPECT_EQ(Content(members[1]), ContainerFixture("../art/v3-streaming.trace"));
     EXPECT_EQ(members[1].unpacked_size, Content(members[1]).size());
-    EXPECT_EQ(diagnostics_.Count("zip.unknown-method"), 1);
-    EXPECT_EQ(diagnostics_.entries().size(), 1);
+    EXPECT_EQ(diagnostics.Count("zip.unknown-method"), 1);
+    EXPECT_EQ(diagnostics.entries().size(), 1);
   }
 }
 
@@ -64,7 +64,7 @@ TEST_F(Zip, ReadsWhatZipOutputWrites) {
   EXPECT_EQ(members[0].file.name, "é.txt");
   EXPECT_TRUE(Content(members[0]) == NumberedLines(9'000));
   EXPECT_EQ(Content(members[1]), "");
-  EXPECT_THAT(diagnostics_.entries(), IsEmpty());
+  EXPECT_THAT(diagnostics.entries(), IsEmpty());
 }
 
 TEST_F(Zip, AnArchiveWithNoMembersIsEmpty) { EXPECT_THAT(List(ZipOf({})).value(), IsEmpty()); }
@@ -76,8 +76,8 @@ TEST_F(Zip, CountsEncryptedAndDamagedMembers) {
   const auto members = List(archive).value();
   ASSERT_EQ(members.size(), 1);
   EXPECT_EQ(members[0].file.name, "b");
-  EXPECT_EQ(diagnostics_.Count("zip.encrypted"), 1);
-  EXPECT_EQ(diagnostics_.Count("zip.damaged"), 1);
+  EXPECT_EQ(diagnostics.Count("zip.encrypted"), 1);
+  EXPECT_EQ(diagnostics.Count("zip.damaged"), 1);
 }
 
 TEST_F(Zip, ACutArchiveIsRefused) {
