@@ -117,6 +117,16 @@ test("a missing library costs only its own frames, and is named", () => {
   assert.match(stderr, /want of the code of a binary: \/data\/local\/tmp\/libdemo\.so/);
 });
 
+test("user stacks survive a kernel whose vmlinux is missing", () => {
+  const { path, threads } = made([...user, demoKernel()], THREADS, { interruptChance: 0.02 });
+  const { tree, stderr } = folded(path, symbolsOf(user));
+  assert.deepEqual(
+    tree,
+    new Map([...trueTree(threads)].filter(([stack]) => !/;vector/.test(stack))),
+  );
+  assert.doesNotMatch(stderr, /gap/);
+});
+
 test("a dropped block is a gap, and is counted", () => {
   const { path, symbols } = made(user, ["main"], {
     interruptChance: 0.02,

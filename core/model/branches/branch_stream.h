@@ -121,6 +121,7 @@ class BranchSink {
   virtual ~BranchSink() = default;
   virtual BranchForm form() const = 0;
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): sinks keep the tables.
   virtual void OnCounts(BinaryCounts /*counts*/) {}
   virtual void OnSequences(const SequenceOwner& /*owner*/, std::span<const Sequence> /*batch*/) {}
   virtual void OnLbrSample(LbrPlace /*ip*/, std::span<const LbrEntry> /*newest_first*/) {}

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"

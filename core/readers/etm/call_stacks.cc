@@ -31,6 +31,11 @@ bool GoesOnAt(const BasicBlock* resume, const BasicBlock& to) {
                                     resume->start - to.start <= kCallSize);
 }
 
+// With no vmlinux, a handler cannot be told from the kernel code that it interrupts.
+bool AreOpaqueKernel(const BasicBlock& a, const BasicBlock& b) {
+  return a.is_opaque() && b.is_opaque() && a.routine->is_kernel && b.routine->is_kernel;
+}
+
 // As the place does that setjmp returns to.
 bool FollowsCall(const BasicBlock& block) {
   const BasicBlock& before = block.cache->BlockAt(block.start - kCallSize, block.mode);
@@ -109,8 +114,8 @@ void CallStacks::Take(const FlowEvent& event) {
   if (event.kind == FlowKind::kArrive) {
     stack_->pause ? ArriveAfterPause(*event.to) : Arrive(event.from, *event.to);
   } else if (event.kind == FlowKind::kException) {
+    if (stack_->frames.empty()) Restart(*event.to);
     const Routine& routine = ExceptionRoutine(event.exception_number);
-    stack_->has_stretch = true;
     Push(routine, routine.frame, event.to, SliceAction::kEnter);
   } else if (event.kind == FlowKind::kResume) {
     // Without a pause, the thread seems to run on two CPUs at once.
@@ -126,11 +131,10 @@ void CallStacks::Pause(const FlowEvent& event) {
   if (event.from == nullptr || event.from->transfer != Transfer::kExceptionReturn) return;
   // User code is not traced, or not all of it.
   stack_->pause = FlowEvent{};
-  const auto exception =
-      FindFrame([](const OpenFrame& frame) { return frame.routine->kind == Kind::kException; });
+  const std::optional<size_t> exception = FindException();
   if (exception && stack_->frames[*exception].link->routine->is_kernel)
     return PopTo(*exception + 1);
-  PopTo(exception && *exception > 0 ? *exception + 1 : 0);
+  PopTo(exception ? *exception + 1 : 0);
   if (stack_->frames.empty()) EndStretch();
 }
 
@@ -171,6 +175,7 @@ void CallStacks::Arrive(const BasicBlock* from, const BasicBlock& to) {
 }
 
 void CallStacks::ArriveFromException(const BasicBlock& to) {
+  if (AreOpaqueKernel(*top().link, to)) return PopTo(stack_->frames.size() - 1);
   if (to.routine->is_kernel && !top().link->StartsWith(to)) return Enter(to, nullptr);
   ReturnFromException(to);
 }
@@ -190,6 +195,8 @@ void CallStacks::ReturnFromException(const BasicBlock& to) {
 // What happened in between is not known, so the place must tell.
 void CallStacks::ArriveFromOpaque(const BasicBlock& to) {
   if (to.is_opaque()) return Jump(nullptr, to);
+  const std::optional<size_t> exception = to.routine->is_kernel ? FindException() : std::nullopt;
+  if (exception && stack_->frames[*exception].link->StartsWith(to)) return PopTo(*exception);
   if (ReturnThroughCall(to)) return;
   if (to.is_entry()) return Enter(to, nullptr);
   if (UnwindTo(*to.routine)) return;
@@ -226,8 +233,7 @@ void CallStacks::Return(const BasicBlock& to) {
 // The function was running before all that the stretch has shown, or since the last exception.
 void CallStacks::ReturnToUnseen(const BasicBlock& to) {
   if (stack_->frames.size() > kMaxUnwind) return Restart(to);
-  const auto exception =
-      FindFrame([](const OpenFrame& frame) { return frame.routine->kind == Kind::kException; });
+  const std::optional<size_t> exception = FindException();
   if (exception && to.routine->is_kernel) {
     PopTo(*exception + 1);
     return Enter(to, nullptr);
@@ -264,6 +270,10 @@ std::optional<size_t> CallStacks::FindFrame(const Test& test) const {
     if (test(frames[depth - 1])) return depth - 1;
   }
   return std::nullopt;
+}
+
+std::optional<size_t> CallStacks::FindException() const {
+  return FindFrame([](const OpenFrame& frame) { return frame.routine->kind == Kind::kException; });
 }
 
 void CallStacks::Restart(const BasicBlock& block) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -64,6 +66,7 @@ class CallStacks {
   bool UnwindTo(const Routine& routine);
   template <typename Test>
   std::optional<size_t> FindFrame(const Test& test) const;
+  std::optional<size_t> FindException() const;
 
   void Enter(const BasicBlock& block, const BasicBlock* link);
   void Push(const Routine& routine, FrameId frame, const BasicBlock* link, SliceAction action);

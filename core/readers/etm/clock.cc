@@ -183,7 +183,7 @@ double Clock::ticks_per_second() const { return kSecond / tick_length_; }
 
 Nanoseconds Clock::TimeOf(uint64_t ticks) const {
   constexpr auto kLatest = static_cast<int64_t>(Raw(kLatestTime));
-  constexpr auto kFarthest = static_cast<double>(kLatest / 2);
+  constexpr auto kFarthest = static_cast<double>(kLatest) / 2;
   const double distance = Difference(ticks, origin_.ticks) * tick_length_;
   const int64_t time = static_cast<int64_t>(Raw(std::min(origin_.time, kLatestTime))) +
                        static_cast<int64_t>(std::clamp(distance, -kFarthest, kFarthest));

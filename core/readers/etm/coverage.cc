@@ -79,8 +79,9 @@ void Coverage::AddWeight(BinaryId binary, uint64_t branches) {
 }
 
 void Coverage::Add(ImageCode& code) {
-  if (!Keeps(code.binary())) return;
   BlockCache& cache = code.cache();
+  if (code.binary() == BinaryId::kNone) return AddPlaceless(cache.opaque().passes[0]);
+  if (!Keeps(code.binary())) return;
   for (const BasicBlock& block : cache.blocks()) {
     if (block.is_walkable)
       AddFollowed(code.binary(), SaturatingAdd(block.passes[0], block.passes[1]));
@@ -100,7 +101,8 @@ Status Coverage::Report(Summary& summary) {
   for (const auto& [binary, branches] : wanted) total = SaturatingAdd(total, branches);
   const double permille =
       std::floor(1000 * static_cast<double>(followed_) / static_cast<double>(total));
-  const std::string share = absl::StrCat(permille / 10, "% of ", total);
+  const std::string share =
+      absl::StrCat(permille < 1 ? "under " : "", std::max(permille, 1.0) / 10, "% of ", total);
   summary.facts.push_back({"Branches followed", share});
   if (followed_ < total) {
     context_->diagnostics.Add(kPartlyDecoded, {.count = 0, .detail = absl::StrCat(share, " were")});

@@ -30,6 +30,7 @@ Routine ImageCode::StandIn(Routine::Kind kind, std::string_view prefix) {
   Routine routine{.kind = kind, .is_kernel = setup_.is_kernel, .binary = setup_.binary};
   if (!setup_.wants_names) return routine;
   std::string_view file = BaseName(model_.strings[model_.binaries[setup_.binary].path]);
+  if (setup_.binary == BinaryId::kNone) file = "unmapped";
   if (file.starts_with('[') && file.ends_with(']')) file = file.substr(1, file.size() - 2);
   const StringId name = model_.strings.Intern(absl::StrCat("[", prefix, file, "]"));
   routine.frame = model_.FrameOf(model_.functions.Intern({.name = name, .binary = setup_.binary}));

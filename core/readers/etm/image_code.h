@@ -14,7 +14,7 @@ namespace tracemill::etm {
 class ImageCode final : CodeSource {
  public:
   struct Setup {
-    BinaryId binary{};
+    BinaryId binary{};             // kNone for addresses in no map.
     BinaryImage* image = nullptr;  // Without one, all of the code is opaque.
     bool is_kernel = false;
     bool wants_names = false;  // If not, all of it is one routine.

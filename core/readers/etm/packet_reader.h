@@ -12,7 +12,7 @@
 namespace tracemill::etm {
 
 // Turns the bytes of one trace unit into packets. It does the work of OpenCSD's packet processor,
-// which alone takes longer than making a branch list may (see docs/etm.md). It does not resolve
+// which alone takes longer than all of making a branch list (see docs/etm.md). It does not resolve
 // speculation: FullDecoder does.
 class PacketReader {
  public:

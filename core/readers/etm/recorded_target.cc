@@ -57,15 +57,12 @@ Target::Place RecordedTarget::Locate(const TracedThread& thread, RuntimeAddress 
 BlockCache& RecordedTarget::CacheOf(const perf::CodeFile* file, bool is_kernel) {
   BlockCache*& cache = caches_[{file, is_kernel}];
   if (cache != nullptr) return *cache;
-  Model& model = setup_.model;
   ImageCode::Setup code{.is_kernel = is_kernel, .wants_names = setup_.wants_names};
-  if (file == nullptr) {
-    code.binary = model.binaries.Intern({.path = model.strings.Intern("[unmapped]")});
-  } else {
+  if (file != nullptr) {
     code.binary = file->binary;
     code.image = setup_.coverage.Keeps(file->binary) ? file->image.get() : nullptr;
   }
-  cache = &codes_.emplace_back(std::make_unique<ImageCode>(model, code))->cache();
+  cache = &codes_.emplace_back(std::make_unique<ImageCode>(setup_.model, code))->cache();
   return *cache;
 }
 
