@@ -186,6 +186,15 @@ test("a branch list gives the counts of its recording, less the ranges that exce
   }
 });
 
+test("a list made without its binaries converts, alone and merged with one made with them", () => {
+  const { path, symbols, steps } = made(user, THREADS);
+  const whole = steps.filter(({ exception }) => !exception);
+  const [bare, full] = [[], symbols].map((args) => convert(path, "branch-list", args).path);
+  assert.equal(textOf(bare, "autofdo", symbols), trueText(user, whole));
+  const merged = convert([bare, full], "branch-list").path;
+  assert.equal(textOf(merged, "autofdo", symbols), trueText(user, [...whole, ...whole]));
+});
+
 test("a list holds sequences longer than a word", () => {
   const functions = {
     main: [...[62, 63, 64, 127, 300].map((n) => [...repeat(n, work(1)), callOneOf("f")]), work(1)],

@@ -40,9 +40,11 @@ BranchList::Key BranchList::KeyOf(BinaryId binary, uint64_t kernel_start) const 
 
 void BranchList::OnSequences(const SequenceOwner& owner, std::span<const Sequence> batch) {
   if (batch.empty()) return;
-  const std::tuple fields(owner.binary, owner.kind, owner.kernel_start);
+  const std::tuple fields(owner.binary, owner.kind, owner.kernel_start, owner.has_file_offsets);
   if (std::exchange(last_owner_, fields) != fields || last_binary_ == nullptr) {
-    last_binary_ = &etm_binaries_[KeyOf(owner.binary, owner.kernel_start)];
+    Key key = KeyOf(owner.binary, owner.kernel_start);
+    key.has_file_offsets = owner.has_file_offsets;
+    last_binary_ = &etm_binaries_[key];
     last_binary_->kind = std::max(last_binary_->kind, owner.kind);
     last_binary_->build_id =
         std::max(last_binary_->build_id, context_.model.binaries[owner.binary].build_id);

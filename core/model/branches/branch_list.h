@@ -22,6 +22,7 @@ class BranchList final : public BranchSink {
     std::string_view path;
     BuildId build_id;  // None if builds are merged.
     uint64_t kernel_start = 0;
+    bool has_file_offsets = false;
 
     auto operator<=>(const Key&) const = default;
   };
@@ -71,7 +72,7 @@ class BranchList final : public BranchSink {
 
   Context& context_;
   std::map<Key, EtmBinary> etm_binaries_;
-  std::tuple<BinaryId, CodeKind, uint64_t> last_owner_;
+  std::tuple<BinaryId, CodeKind, uint64_t, bool> last_owner_;
   EtmBinary* last_binary_ = nullptr;
   bool is_saturated_ = false;
   std::vector<LbrFile> lbr_files_;

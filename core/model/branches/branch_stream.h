@@ -77,7 +77,8 @@ enum class CodeKind : uint8_t { kElf, kKernel, kKernelModule };
 struct SequenceOwner {
   BinaryId binary{};
   CodeKind kind = CodeKind::kElf;
-  uint64_t kernel_start = 0;  // Not 0 if the kernel's addresses are run-time ones.
+  uint64_t kernel_start = 0;      // Not 0 if the kernel's addresses are run-time ones.
+  bool has_file_offsets = false;  // For addresses, as the binary was not at hand.
 };
 
 inline constexpr uint32_t kMaxSequenceBits = uint32_t{1} << 26;

@@ -136,6 +136,7 @@ class ListReader final : public Reader {
       return Skip();
     owner_ = {Intern(binary.path(), binary.build_id()), static_cast<CodeKind>(binary.kind())};
     if (owner_.kind == CodeKind::kKernel) owner_.kernel_start = binary.kernel().start();
+    owner_.has_file_offsets = binary.has_file_offsets();
     has_data_ |= !binary.starts().empty();
     if (coverage_.Keeps(owner_.binary)) starts_.Swap(binary.mutable_starts());
     return bytes.size() / 8 + kWorkPerPart;

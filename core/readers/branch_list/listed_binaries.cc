@@ -36,8 +36,11 @@ void ListedBinaries::Walk(const SequenceOwner& owner, std::span<const Sequence> 
                                     : thumb_bit != 0           ? kT32
                                                                : kA32;
     const uint64_t distance = sequence.address - thumb_bit - owner.kernel_start;
-    Walk(is_readable ? code->cache().BlockAt(*base + distance, {set}) : code->cache().opaque(),
-         sequence);
+    std::optional<ElfAddress> start;
+    if (is_readable) {
+      start = owner.has_file_offsets ? image->AddressAt(FileOffset{distance}) : *base + distance;
+    }
+    Walk(start ? code->cache().BlockAt(*start, {set}) : code->cache().opaque(), sequence);
   }
 }
 

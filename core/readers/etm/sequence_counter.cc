@@ -150,6 +150,8 @@ uint32_t SequenceCounter::OwnerOf(const perf::Map& map, const perf::CodePlace& p
     if (!place.address) owner.kernel_start = Raw(map.start);
   } else if (place.file->kind == Kind::kModule) {
     owner.kind = CodeKind::kKernelModule;
+  } else {
+    owner.has_file_offsets = !place.address;
   }
   return entry->second;
 }

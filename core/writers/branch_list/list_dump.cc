@@ -24,6 +24,7 @@ void DumpEtm(const BranchList::Key& key, const BranchList::EtmBinary& binary, Si
   out.Append(absl::StrCat(kKindNames[Raw(binary.kind)], " ", Describe(key.path, binary.build_id)));
   if (key.kernel_start != 0)
     out.Append(absl::StrCat("  starts at: 0x", absl::Hex(key.kernel_start), "\n"));
+  if (key.has_file_offsets) out.Append("  addresses are file offsets\n");
   out.Append("  address, times, branches (E is taken, N is not):\n");
   for (const Sequence& sequence : binary.Sorted()) {
     out.Append(absl::StrCat("  0x", absl::Hex(sequence.address), " ", sequence.count, " "));

@@ -107,6 +107,7 @@ class ListWriter final : public Writer {
     const auto& [key, binary] = **next_binary_;
     binary_.mutable_path()->assign(key.path);
     if (!binary.build_id.empty()) binary_.set_build_id(binary.build_id.PaddedHex());
+    binary_.set_has_file_offsets(key.has_file_offsets);
     binary_.set_kind(Raw(binary.kind));
     if (binary.kind == CodeKind::kKernel) binary_.mutable_kernel()->set_start(key.kernel_start);
     message_.add_etm_binaries(std::exchange(binary_, {}).SerializeAsString());
