@@ -18,6 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// One capture is far longer than the others, and would take most of the time.
+constexpr size_t kMaxCaptureSize = 100 << 10;
+
 std::vector<std::byte> ReadFile(const fs::path& path) {
   std::vector<std::byte> bytes(fs::file_size(path));
   std::ifstream(path, std::ios::binary)
@@ -136,6 +139,7 @@ std::vector<Capture> ReadSnapshot(const fs::path& folder) {
         Deformatter().Unpack(bytes, collector);
         bytes = collector.by_id[value("TRCTRACEIDR") & 0x7f];
       }
+      bytes.resize(std::min(bytes.size(), kMaxCaptureSize));
       captures.push_back({unit, std::move(bytes), MemoryOf(folder, devices[core])});
     }
   }
