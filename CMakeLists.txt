@@ -18,7 +18,7 @@ add_compile_options(${TRACEMILL_COMPILE_FLAGS} -Wall -Wextra -Werror
                     -Wno-missing-field-initializers)
 add_link_options(${TRACEMILL_LINK_FLAGS})
 
-add_layer(base LIBRARIES abseil re2 protobuf zlib libdeflate zstd utfcpp)
+add_layer(base LIBRARIES abseil re2 protobuf zlib zstd utfcpp)
 add_layer(containers ON base LIBRARIES xz)
 add_layer(model ON base)
 add_layer(symbols ON containers model LIBRARIES libdwarf llvm_demangle rust_demangle)

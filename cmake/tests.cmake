@@ -10,7 +10,7 @@ endif()
 add_library(test_options INTERFACE)
 target_include_directories(test_options INTERFACE "${CORE_DIR}" "${PROJECT_SOURCE_DIR}")
 target_include_directories(test_options SYSTEM INTERFACE "${GENERATED_DIR}")
-target_link_libraries(test_options INTERFACE googletest abseil re2 protobuf zlib libdeflate zstd
+target_link_libraries(test_options INTERFACE googletest abseil re2 protobuf zlib zstd
                       xz utfcpp libdwarf opencsd)
 # Tests run in the checkout. A relative path lets checkouts share their objects.
 target_compile_definitions(test_options INTERFACE

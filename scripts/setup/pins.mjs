@@ -61,16 +61,6 @@ export const PINS = {
       sha256: "9a93b2b7dfdac77ceba5a558a580e74667dd6fede4585b91eefb60f03b72df23",
     },
   },
-  libdeflate: {
-    version: "1.23",
-    licence: "MIT",
-    licenceFiles: ["COPYING"],
-    debian: {
-      name: "libdeflate",
-      sha256: "1ab18349b9fb0ce8a0ca4116bded725be7dcbfa709e19f6f983d99df1fb8b25f",
-    },
-    upstream: { url: "https://github.com/ebiggers/libdeflate/archive/refs/tags/v1.23.tar.gz" },
-  },
   zstd: {
     version: "1.5.7",
     licence: "BSD-3-Clause",

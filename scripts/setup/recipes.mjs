@@ -29,12 +29,6 @@ export const RECIPES = {
     defines: ["NOUNCRYPT", "IOAPI_NO_64"],
     codec: true,
   },
-  libdeflate: {
-    source: "libdeflate",
-    files: ["lib/.*\\.c"],
-    includes: ["."],
-    codec: true,
-  },
   zstd: {
     source: "zstd",
     files: ["lib/(common|compress|decompress)/.*\\.c"],

@@ -46,7 +46,7 @@ test("tracemill serve has the page, with the notices and the source that they pr
 
   const notices = await (await get("THIRD-PARTY-NOTICES.txt")).text();
   assert.equal(notices, readFileSync(join(installed, "dist/THIRD-PARTY-NOTICES.txt"), "utf8"));
-  const libraries = "abseil re2 protobuf zlib libdeflate zstd xz opencsd libdwarf libiberty utfcpp";
+  const libraries = "abseil re2 protobuf zlib zstd xz opencsd libdwarf libiberty utfcpp";
   for (const name of [...libraries.split(" "), "musl", "Preact"]) {
     assert.match(notices, new RegExp(`^=+\n${name} `, "m"));
   }
