@@ -12,13 +12,12 @@ namespace {
 
 constexpr size_t kBlockSize = 4096;
 constexpr size_t kSamplesPerStep = 1 << 18;
-constexpr uint64_t kAndroidGapLength = 3;
 
 constexpr Problem kGapsRemoved{
     .id = "gecko.gaps-removed",
     .severity = Severity::kNote,
     .text = "samples with broken stacks were left out, so that the stack chart has no small gaps",
-    .remedy = "Give --remove-gaps 0 to keep them."};
+    .remedy = "Leave out --remove-gaps to keep them."};
 
 struct Row {
   Nanoseconds time;
@@ -115,11 +114,7 @@ class GeckoWriter final : public Writer, private SampleSink {
 
   Status Start() {
     if (tracks_.empty()) return Empty("there are no samples", "Convert to pprof or fxt.");
-    // Only Android's threads all start in the two functions that mark a whole stack.
-    const Summary& input = context_.summaries.front();
-    max_gap_ =
-        context_.options.remove_gaps.value_or(input.system == "Android" ? kAndroidGapLength : 0);
-    json_.Begin(input);
+    json_.Begin(context_.summaries.front());
     return Ok();
   }
 
@@ -149,7 +144,7 @@ class GeckoWriter final : public Writer, private SampleSink {
   void Consider(const Track& track, const Row& row) {
     if (stacks_.IsComplete(row.stack)) {
       CloseGap();
-    } else if (++gap_length_ <= max_gap_) {
+    } else if (++gap_length_ <= context_.options.remove_gaps.value_or(0)) {
       gap_.push_back(row);
       return;
     }
@@ -181,7 +176,6 @@ class GeckoWriter final : public Writer, private SampleSink {
   size_t next_block_ = 0;
   bool is_in_thread_ = false;
   bool has_written_ = false;
-  uint64_t max_gap_ = 0;
   uint64_t gap_length_ = 0;
   std::vector<Row> gap_;
   uint64_t removed_ = 0;

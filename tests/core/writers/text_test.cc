@@ -82,19 +82,18 @@ TEST(Gecko, SortsAThreadThatWasSpilled) {
   }
 }
 
-TEST(Gecko, LeavesOutShortRunsOfBrokenStacksOnlyForAndroid) {
-  const auto count_removed = [](std::string_view system, Options options) {
+TEST(Gecko, LeavesOutShortRunsOfBrokenStacksOnlyWhenAsked) {
+  const auto count_removed = [](Options options) {
     Written gecko(CreateGeckoWriter, std::move(options));
-    gecko.context.summaries.back().system = system;
+    gecko.context.summaries.back().system = "Android";
     gecko.AddSamples("x@0 x@1 x@2 __libc_init;a@3 x@4 x@5 x@6 x@7 __start_thread@8 x@9", gecko.ui);
     const std::vector<std::string> parts = absl::StrSplit(gecko.Finish().value(), ",0.0000");
     const uint64_t removed = gecko.context.diagnostics.Count("gecko.gaps-removed");
     EXPECT_EQ(parts.size() - 1 + removed, 10U);
     return removed;
   };
-  EXPECT_EQ(count_removed("Android", {}), 4U);
-  EXPECT_EQ(count_removed("Android", {.remove_gaps = 0}), 0U);
-  EXPECT_EQ(count_removed("Linux", {}), 0U);
+  EXPECT_EQ(count_removed({.remove_gaps = 3}), 4U);
+  EXPECT_EQ(count_removed({}), 0U);
 }
 
 TEST(Gecko, CanShowCpusInPlaceOfThreads) {
