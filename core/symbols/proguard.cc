@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
+#include <tuple>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "symbols/text_lines.h"
@@ -13,6 +17,7 @@ namespace {
 
 constexpr std::string_view kArrow = " -> ";
 constexpr size_t kMaxLeadingLines = 16;
+constexpr size_t kMaxAlternatives = 4;
 
 struct ClassLine {
   std::string_view original;
@@ -65,6 +70,13 @@ std::string Signature(std::string_view parameters, std::string_view return_type)
     signature += Descriptor(absl::StripAsciiWhitespace(type));
   }
   return absl::StrCat(signature, ")", Descriptor(return_type));
+}
+
+// Lines with one range are an inline chain, whose last is the method that was compiled.
+template <typename Methods>
+bool IsInlined(const Methods& named, size_t index) {
+  return index + 1 < named.size() && !named[index].lines.empty() &&
+         named[index].lines == named[index + 1].lines;
 }
 
 bool HaveSameLines(std::string_view a, std::string_view b) {
@@ -175,11 +187,32 @@ std::optional<std::string> ProguardMapping::OriginalName(std::string_view qualif
   const Class* type =
       dot == std::string_view::npos ? nullptr : FindClass(qualified_name.substr(0, dot));
   if (type == nullptr) return std::nullopt;
-  std::string_view name = qualified_name.substr(dot + 1);
-  for (const Method& method : MethodsNamed(*type, name)) {
-    if (!method.is_synthesized) name = method.name;
+  const std::string_view short_name = qualified_name.substr(dot + 1);
+  const std::span<const Method> named = MethodsNamed(*type, short_name);
+  const auto qualify = [type](std::string_view name) {
+    return name.contains('.') ? std::string(name) : absl::StrCat(type->original, ".", name);
+  };
+
+  // A method can have many lines, of which only one need be marked.
+  using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
+  const auto key_of = [](const Method& line) {
+    return Key(line.return_type, line.name, line.parameters);
+  };
+  std::set<Key> synthesized;
+  for (const Method& line : named) {
+    if (line.is_synthesized) synthesized.insert(key_of(line));
   }
-  return name.contains('.') ? std::string(name) : absl::StrCat(type->original, ".", name);
+
+  std::vector<std::string> names;
+  std::string_view outermost;
+  for (size_t i = 0; i < named.size() && names.size() <= kMaxAlternatives; ++i) {
+    if (!synthesized.contains(key_of(named[i]))) outermost = named[i].name;
+    if (IsInlined(named, i) || outermost.empty()) continue;
+    std::string name = qualify(std::exchange(outermost, std::string_view()));
+    if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
+  }
+  if (names.empty() || names.size() > kMaxAlternatives) return qualify(short_name);
+  return absl::StrJoin(names, "|");
 }
 
 JavaMethod ProguardMapping::OriginalMethod(const JavaMethod& method) const {
@@ -188,14 +221,13 @@ JavaMethod ProguardMapping::OriginalMethod(const JavaMethod& method) const {
   if (type == nullptr) return original;
   original.class_name = type->original;
 
-  // Lines with one range are an inline chain, whose last is the method that was compiled.
   const std::span<const Method> named = MethodsNamed(*type, method.name);
   const Method* match = nullptr;
   const Method* first = nullptr;
   bool are_all_one = true;
   for (size_t i = 0; i < named.size() && match == nullptr; ++i) {
     const Method& line = named[i];
-    if (i + 1 < named.size() && !line.lines.empty() && line.lines == named[i + 1].lines) continue;
+    if (IsInlined(named, i)) continue;
     if (first == nullptr) first = &line;
     are_all_one = are_all_one && line.name == first->name && line.parameters == first->parameters;
     if (line.residual_signature.empty()

@@ -28,7 +28,9 @@ class ProguardMapping {
   // Returns how many classes an earlier mapping lists otherwise. Those are left as they are.
   size_t Add(std::string text);
 
-  // For a frame named "package.Class.method". Nothing if the class is not listed.
+  // For a frame named "package.Class.method". Nothing if the class is not listed. A frame has no
+  // signature, so methods that share the short name are all given, between bars. Past a few, the
+  // short name stays.
   std::optional<std::string> OriginalName(std::string_view qualified_name) const;
 
   // Tells overloads apart by the signature, whose classes are restored too. What is not listed

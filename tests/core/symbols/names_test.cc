@@ -111,12 +111,37 @@ class Proguard : public ::testing::Test {
 };
 
 TEST_F(Proguard, RestoresAFramesName) {
-  EXPECT_EQ(mapping.OriginalName("a.b.c"), "shop.Cart.merge");
   EXPECT_EQ(mapping.OriginalName("a.b.d"), "shop.Till.open");
   EXPECT_EQ(mapping.OriginalName("a.b.e"), "shop.Cart.pay");
   EXPECT_EQ(mapping.OriginalName("a.c.toString"), "shop.Till.toString");
   EXPECT_EQ(mapping.OriginalName("a.z.c"), std::nullopt);
   EXPECT_EQ(mapping.SourceFile("a.b"), "Cart.kt");
+}
+
+TEST_F(Proguard, DoesNotGuessAmongMethodsThatShareAShortName) {
+  EXPECT_EQ(mapping.OriginalName("a.b.c"), "shop.Cart.resize|shop.Cart.merge");
+  mapping.Add(R"(shop.Bag -> a.d:
+    1:2:void fill(int):5:6 -> a
+    3:4:void fill(long):8:9 -> a
+    void one(byte) -> b
+    void two(char) -> b
+    void three(short) -> b
+    void four(int) -> b
+    void five(long) -> b
+)");
+  EXPECT_EQ(mapping.OriginalName("a.d.a"), "shop.Bag.fill");
+  EXPECT_EQ(mapping.OriginalName("a.d.b"), "shop.Bag.b");
+}
+
+TEST_F(Proguard, NamesASynthesizedMethodByWhatItWraps) {
+  mapping.Add(R"(shop.Bag$$Lambda -> a.e:
+    1:1:void shop.Bag.weigh():7 -> run
+    1:1:void run():0 -> run
+      # {"id":"com.android.tools.r8.synthesized"}
+    2:2:void shop.Bag.weigh():8 -> run
+    2:2:void run():0 -> run
+)");
+  EXPECT_EQ(mapping.OriginalName("a.e.run"), "shop.Bag.weigh");
 }
 
 TEST_F(Proguard, TellsOverloadsApartByTheirSignatures) {
