@@ -43,7 +43,6 @@ class Timeline final : public SliceSink {
 
   const std::vector<Track>& tracks() const { return tracks_; }
   size_t entry_count() const { return entry_count_; }
-  uint64_t resolution() const { return resolution_; }  // The widest cluster; 0 if there is none.
   bool time_is_cpu() const { return time_is_cpu_; }
 
   // Of all slices, in the window or not.
@@ -64,7 +63,7 @@ class Timeline final : public SliceSink {
   size_t budget_;
   size_t limit_;  // The budget, unless the rows alone are too many for it.
   size_t entry_count_ = 0;
-  uint64_t resolution_ = 0;
+  uint64_t resolution_ = 0;  // The widest cluster; 0 if there is none.
   bool time_is_cpu_ = false;
   Nanoseconds window_begin_{};
   Nanoseconds window_end_ = kEndOfTime;

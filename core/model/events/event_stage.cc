@@ -40,7 +40,6 @@ class CopyingStage final : public EventStage {
   }
 
   EventUse use() const override { return out_.use(); }
-  uint64_t events_seen() const override { return count_; }
   uint64_t events_kept() const override { return count_; }
 
  private:
@@ -191,7 +190,6 @@ class BalancingStage final : public EventStage {
       }
     }
     if (!passing_.empty()) out_.OnEvents(passing_);
-    seen_ += events.size();
     kept_ += passing_.size();
   }
 
@@ -204,7 +202,6 @@ class BalancingStage final : public EventStage {
   }
 
   EventUse use() const override { return out_.use(); }
-  uint64_t events_seen() const override { return seen_; }
   uint64_t events_kept() const override { return kept_; }
 
  private:
@@ -214,7 +211,6 @@ class BalancingStage final : public EventStage {
   bool has_filter_;
   std::unique_ptr<HeldEvents> held_;
   std::vector<TraceEvent> passing_;
-  uint64_t seen_ = 0;
   uint64_t kept_ = 0;
 };
 

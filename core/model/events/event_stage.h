@@ -35,7 +35,6 @@ class EventStage : public EventSink {
   // Called until it is done, after each input.
   virtual Work Drain() = 0;
 
-  virtual uint64_t events_seen() const = 0;
   virtual uint64_t events_kept() const = 0;
 };
 

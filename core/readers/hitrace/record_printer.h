@@ -25,8 +25,6 @@ class RecordPrinter {
   // With no print format, or one that cannot be evaluated, it lists the fields.
   RecordPrinter(EventFormat format, uint8_t long_size);
 
-  bool is_mark() const { return is_mark_; }
-
   // The name lasts as long as the printer.
   void Name(TraceEvent& event) const {
     event.is_mark = is_mark_;
