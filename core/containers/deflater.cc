@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/bytes.h"
+
 namespace tracemill {
 namespace {
 
@@ -61,20 +63,14 @@ constexpr auto kLiteralCodes = Tabulate<256>(0, SymbolCode);
 constexpr auto kLengthCodes = Tabulate<kMaxLength + 1>(3, LengthCode);
 constexpr auto kDistanceCodes = Tabulate<30>(0, [](unsigned code) { return Huffman(code, 5); });
 
-template <typename T>
-T Load(const std::byte* at) {
-  T value;
-  std::memcpy(&value, at, sizeof value);
-  return value;
-}
-
 uint32_t Hash(uint32_t word) { return (word * 0x9e37'79b1U) >> (32 - kHashBits); }
 
 // How far two places agree, given that they do for kMinLength.
 size_t MatchLength(const std::byte* earlier, const std::byte* here, size_t limit) {
   size_t length = kMinLength;
   for (; length + 8 <= limit; length += 8) {
-    const uint64_t difference = Load<uint64_t>(earlier + length) ^ Load<uint64_t>(here + length);
+    const uint64_t difference =
+        LoadUnchecked<uint64_t>(earlier + length) ^ LoadUnchecked<uint64_t>(here + length);
     if (difference != 0) return length + (static_cast<size_t>(std::countr_zero(difference)) / 8);
   }
   while (length < limit && earlier[length] == here[length]) ++length;
@@ -152,12 +148,12 @@ void Deflater::Finish() {
   uint16_t* const last_seen = last_seen_.data();
   size_t at = 0;
   while (at + kMinLength <= piece.size()) {
-    const auto word = Load<uint32_t>(text + at);
+    const auto word = LoadUnchecked<uint32_t>(text + at);
     // The entry may be stale. It is only a guess, which the bytes then confirm.
     const uint16_t seen = std::exchange(last_seen[Hash(word)], static_cast<uint16_t>(at));
     const size_t distance = static_cast<uint16_t>(at - seen);
     if (distance - 1 >= std::min(at, kMaxDistance) ||
-        Load<uint32_t>(text + at - distance) != word) {
+        LoadUnchecked<uint32_t>(text + at - distance) != word) {
       bits.Put(kLiteralCodes[word & 0xff]);
       ++at;
       continue;

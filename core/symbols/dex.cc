@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "base/byte_reader.h"
+#include "base/bytes.h"
 
 namespace tracemill {
 namespace {
@@ -26,20 +27,16 @@ enum Field : uint8_t {
   kHeaderOffsetField = 0x74,  // From version 41.
 };
 
-Bytes From(Bytes bytes, uint64_t offset) {
-  return offset < bytes.size() ? bytes.subspan(static_cast<size_t>(offset)) : Bytes();
-}
-
 class DexFile {
  public:
   DexFile(Bytes container, uint64_t start)
-      : header_(From(container, start)), is_compact_(AsText(header_).starts_with("cdex")) {
+      : header_(BytesFrom(container, start)), is_compact_(AsText(header_).starts_with("cdex")) {
     // From version 41 files are joined, and offsets count from the first.
     const bool is_joined = !is_compact_ && AsText(header_).substr(4, 3) >= "041";
     if (is_joined) start -= ReadField<uint32_t>(header_, kHeaderOffsetField);
-    file_ = From(container, start);
+    file_ = BytesFrom(container, start);
     data_start_ = start + (is_compact_ ? ReadField<uint32_t>(header_, kDataOffsetField) : 0);
-    data_ = From(container, data_start_);
+    data_ = BytesFrom(container, data_start_);
     name_room_ = std::min<uint64_t>(kMaxNameBytesPerByte * container.size(), 256 << 20);
   }
 
@@ -51,7 +48,8 @@ class DexFile {
     for (uint32_t i = 0; i < count; ++i) {
       const auto members = ReadField<uint32_t>(classes.Take(kClassSize), kMembersField);
       if (!classes.ok()) return false;
-      if (members != 0 && !AddClass(ByteReader(From(data_, members)), base, table)) return false;
+      if (members != 0 && !AddClass(ByteReader(BytesFrom(data_, members)), base, table))
+        return false;
     }
     return true;
   }
@@ -60,13 +58,13 @@ class DexFile {
   // A header has the count and then the offset of each table.
   Bytes Entry(Field table, uint64_t index, size_t size) const {
     if (index >= ReadField<uint32_t>(header_, table)) return {};
-    return From(file_, ReadField<uint32_t>(header_, table + 4) + (index * size));
+    return BytesFrom(file_, ReadField<uint32_t>(header_, table + 4) + (index * size));
   }
 
   std::string_view String(uint64_t index) const {
     const Bytes entry = Entry(kStringsField, index, 4);
     if (entry.empty()) return {};
-    const Bytes text = From(data_, ReadField<uint32_t>(entry, 0));
+    const Bytes text = BytesFrom(data_, ReadField<uint32_t>(entry, 0));
     ByteReader in(text.first(std::min(text.size(), kMaxNameSize)));
     in.ReadUleb();  // Its length in UTF-16.
     return in.ReadCString();
@@ -117,7 +115,7 @@ class DexFile {
         if (item == 0) continue;
         const Symbol code = Instructions(item);
         const std::string name = MethodName(index);
-        if (name.empty() || From(data_, code.start).size() < code.size) in.Invalidate();
+        if (name.empty() || BytesFrom(data_, code.start).size() < code.size) in.Invalidate();
         if (Spend(in, name.size()) && code.size != 0) {
           table.Add(base + data_start_ + code.start, code.size, name);
         }
@@ -154,7 +152,7 @@ bool IsVdex(Bytes head) { return AsText(head).starts_with("vdex0"); }
 std::vector<uint64_t> FindDexFiles(Bytes container) {
   std::vector<uint64_t> starts;
   for (uint64_t at = 0; at < container.size(); at += 4) {
-    const Bytes rest = From(container, at);
+    const Bytes rest = BytesFrom(container, at);
     if (!IsDex(rest)) continue;
     starts.push_back(at);
     at += (std::max(ReadField<uint32_t>(rest, kFileSizeField), kHeaderSize) & ~3U) - 4;
@@ -163,7 +161,7 @@ std::vector<uint64_t> FindDexFiles(Bytes container) {
 }
 
 Status AddDexMethods(Bytes container, uint64_t start, uint64_t base, SymbolTable& table) {
-  if (IsDex(From(container, start)) && DexFile(container, start).AddMethods(base, table))
+  if (IsDex(BytesFrom(container, start)) && DexFile(container, start).AddMethods(base, table))
     return Ok();
   return Fail("its DEX tables are damaged or cut short", "");
 }

@@ -9,16 +9,11 @@
 #include <optional>
 #include <string_view>
 
+#include "base/bytes.h"
+
 namespace tracemill::scan {
 
 using Block = signed char __attribute__((ext_vector_type(16)));
-
-template <typename T>
-T Load(const char* from) {
-  T value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
-}
 
 // Calls `visit(Piece{}, offset)` for pieces that cover `size` bytes. The last may overlap.
 template <typename Widest, typename Visit>
@@ -53,7 +48,7 @@ template <typename Widest, typename Visit>
   if (text.size() < prefix.size()) return false;
   uint64_t difference = 0;
   Cover<uint64_t>(prefix.size(), [&]<typename Piece>(Piece, size_t at) {
-    difference |= Load<Piece>(text.data() + at) ^ Load<Piece>(prefix.data() + at);
+    difference |= LoadUnchecked<Piece>(text.data() + at) ^ LoadUnchecked<Piece>(prefix.data() + at);
   });
   return difference == 0;
 }
@@ -71,7 +66,7 @@ inline uint16_t BitsOf(auto results) {
 // The index of the first byte that passes `test`, or the size. `test` takes a Block or one byte.
 template <typename Test>
 size_t FindFirst(std::string_view text, Test test) {
-  const auto hits_at = [&](size_t at) { return BitsOf(test(Load<Block>(&text[at]))); };
+  const auto hits_at = [&](size_t at) { return BitsOf(test(LoadUnchecked<Block>(&text[at]))); };
   if (text.size() < sizeof(Block)) {
     size_t at = 0;
     while (at < text.size() && !test(static_cast<signed char>(text[at]))) ++at;

@@ -14,7 +14,7 @@ struct TextHash {
   size_t operator()(std::string_view text) const {
     uint64_t hash = text.size();
     scan::Cover<uint64_t>(text.size(), [&]<typename Piece>(Piece, size_t at) {
-      hash = (hash ^ scan::Load<Piece>(text.data() + at)) * 0x9e3779b97f4a7c15;
+      hash = (hash ^ LoadUnchecked<Piece>(text.data() + at)) * 0x9e3779b97f4a7c15;
       hash ^= hash >> 32;
     });
     return absl::HashOf(hash);

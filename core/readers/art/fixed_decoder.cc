@@ -7,21 +7,13 @@
 #include <algorithm>
 
 #include "base/byte_reader.h"
+#include "base/bytes.h"
 #include "readers/art/record_decoder.h"
 
 namespace tracemill::art {
 namespace {
 
 enum class Opcode : uint8_t { kMethod = 1, kThread = 2, kKeyText = 3 };
-
-// The caller has checked the bounds once for a whole run. ByteReader's check for each field would
-// double the time of the loop below.
-template <typename T>
-T Load(const std::byte* at) {
-  T value;
-  std::memcpy(&value, at, sizeof value);
-  return value;
-}
 
 template <typename ThreadField, bool kHasTwoClocks>
 class FixedDecoder final : public RecordDecoder {
@@ -48,23 +40,24 @@ class FixedDecoder final : public RecordDecoder {
   }
 
  private:
+  // Bounds are checked once. ByteReader's check for each field would double the loop's time.
   Run TakeRun(ThreadField thread, Bytes bytes) {
     const size_t size = header().record_size;
     const std::byte* const last = &bytes[bytes.size() - size];
     const std::byte* at = bytes.data();
     Record* out = records().data();
     uint32_t actions = 0;
-    for (; at <= last && Load<ThreadField>(at) == thread; at += size) {
+    for (; at <= last && LoadUnchecked<ThreadField>(at) == thread; at += size) {
       const std::byte* const fields = at + sizeof thread;
-      const auto word = Load<uint32_t>(fields);
+      const auto word = LoadUnchecked<uint32_t>(fields);
       if ((word & kActionMask) == kUnused) [[unlikely]] {
         ++found().unused_records;
         continue;
       }
       actions |= word;
       *out++ = {.method = word & ~kActionMask,
-                .time = Load<uint32_t>(fields + (kHasTwoClocks ? 8 : 4)),
-                .cpu = kHasTwoClocks ? Load<uint32_t>(fields + 4) : 0,
+                .time = LoadUnchecked<uint32_t>(fields + (kHasTwoClocks ? 8 : 4)),
+                .cpu = kHasTwoClocks ? LoadUnchecked<uint32_t>(fields + 4) : 0,
                 .is_exit = (word & kActionMask) != kEnter};
     }
     if ((actions & kUnwind) != 0) found().has_unwinds = true;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/bytes.h"
+
 namespace tracemill::dwarf {
 namespace {
 
@@ -10,10 +12,6 @@ constexpr uint64_t kLargestReadAtOnce = uint64_t{2} << 20;
 constexpr size_t kUsualTextSize = 1024;
 constexpr uint64_t kLeastBudget = uint64_t{1} << 20;
 constexpr uint64_t kBudgetPerByte = 16;
-
-Bytes Rest(Bytes bytes, uint64_t offset) {
-  return offset < bytes.size() ? bytes.subspan(static_cast<size_t>(offset)) : Bytes();
-}
 
 }  // namespace
 
@@ -49,7 +47,7 @@ uint64_t Section::size() {
 
 Bytes Section::Load(uint64_t offset, uint64_t size) {
   if (offset >= this->size()) return {};
-  if (whole_) return Rest(*whole_, offset);
+  if (whole_) return BytesFrom(*whole_, offset);
   const uint64_t begin = offset - (offset % kPieceSize);
   const uint64_t end = offset + std::min(size, header_->size - offset);
   Bytes& piece = piece_at_[begin];
@@ -64,7 +62,7 @@ Bytes Section::Load(uint64_t offset, uint64_t size) {
         owner_.file().source()->ReadBytes(header_->offset + begin, static_cast<size_t>(length)));
     loaded_ += length;
   }
-  return Rest(piece, offset - begin);
+  return BytesFrom(piece, offset - begin);
 }
 
 std::string_view Section::TextAt(uint64_t offset) {
@@ -76,14 +74,14 @@ std::string_view Section::TextAt(uint64_t offset) {
 
 Bytes Section::Peek(uint64_t offset, size_t size) {
   if (offset >= this->size()) return {};
-  if (whole_) return Rest(*whole_, offset);
+  if (whole_) return BytesFrom(*whole_, offset);
   if (offset < window_offset_ || offset + size > window_offset_ + window_.size()) {
     const uint64_t length = std::min<uint64_t>(header_->size - offset, size + (kPieceSize / 4));
     window_ =
         owner_.file().source()->ReadBytes(header_->offset + offset, static_cast<size_t>(length));
     window_offset_ = offset;
   }
-  return Rest(window_, offset - window_offset_);
+  return BytesFrom(window_, offset - window_offset_);
 }
 
 Sections::Sections(const ElfFile& file, ReadSection read)

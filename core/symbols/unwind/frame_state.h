@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstring>
 #include <optional>
 
+#include "base/bytes.h"
 #include "symbols/unwind/rule.h"
 #include "symbols/unwinder.h"
 
@@ -35,15 +35,7 @@ struct FrameState {
       return std::nullopt;
     }
     const std::byte* const at = &stack[static_cast<size_t>(distance)];
-    return word_size == 8 ? LoadAs<uint64_t>(at) : LoadAs<uint32_t>(at);
-  }
-
- private:
-  template <typename Word>
-  static uint64_t LoadAs(const std::byte* at) {
-    Word word = 0;
-    std::memcpy(&word, at, sizeof word);
-    return word;
+    return word_size == 8 ? LoadUnchecked<uint64_t>(at) : LoadUnchecked<uint32_t>(at);
   }
 };
 

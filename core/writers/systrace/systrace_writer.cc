@@ -59,8 +59,8 @@ class ScriptEndGuard final : public Sink {
     size_t at = 0;
     for (; at + kStride < text.size(); at += kStride) {
       const auto pairs =
-          (scan::Load<scan::Block>(&text[at]) == static_cast<signed char>(wanted[0])) &
-          (scan::Load<scan::Block>(&text[at + 1]) == static_cast<signed char>(wanted[1]));
+          (LoadUnchecked<scan::Block>(&text[at]) == static_cast<signed char>(wanted[0])) &
+          (LoadUnchecked<scan::Block>(&text[at + 1]) == static_cast<signed char>(wanted[1]));
       if (scan::BitsOf(pairs) != 0 && text.substr(at, kStride + wanted.size()).contains(wanted))
         break;
     }

@@ -15,9 +15,9 @@ uint32_t EndOf(uint64_t range) { return static_cast<uint32_t>(range >> 32); }
 uint64_t Load(Bytes record, uint64_t offset, IntType type) {
   if (offset > record.size() || record.size() - offset < type.size) return 0;
   const char* const at = AsText(record).data() + offset;
-  if (type.size == 4) return type.Wrap(scan::Load<uint32_t>(at));
-  if (type.size == 8) return scan::Load<uint64_t>(at);
-  return type.Wrap(type.size == 2 ? scan::Load<uint16_t>(at) : scan::Load<uint8_t>(at));
+  if (type.size == 4) return type.Wrap(LoadUnchecked<uint32_t>(at));
+  if (type.size == 8) return LoadUnchecked<uint64_t>(at);
+  return type.Wrap(type.size == 2 ? LoadUnchecked<uint16_t>(at) : LoadUnchecked<uint8_t>(at));
 }
 
 // From the range's begin to the end of the record, as a C pointer would reach.
