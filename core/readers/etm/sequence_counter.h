@@ -7,9 +7,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "model/branches/branch_stream.h"
-#include "readers/etm/address_cache.h"
 #include "readers/etm/recorded_target.h"
 #include "readers/etm/trace_cursor.h"
+#include "readers/perf/address_cache.h"
 
 namespace tracemill::etm {
 
@@ -45,7 +45,8 @@ class SequenceCounter {
   static constexpr unsigned kMaxSlotBits = 20;
 
   StartId StartOf(const TracedThread& thread, uint64_t address) {
-    return start_cache_.Get(address, thread.space, [&] { return FindStart(thread, address); });
+    return start_cache_.Get(thread.space, RuntimeAddress{address},
+                            [&] { return FindStart(thread, address); });
   }
   StartId FindStart(const TracedThread& thread, uint64_t address);
   uint32_t OwnerOf(const perf::Map& map, const perf::CodePlace& place);
@@ -61,7 +62,7 @@ class SequenceCounter {
   absl::flat_hash_map<const perf::CodeFile*, uint32_t> owners_by_file_;
   std::vector<Start> starts_;
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, StartId> start_ids_;
-  AddressCache<StartId> start_cache_;
+  perf::AddressCache<StartId> start_cache_;
 
   unsigned slot_bits_ = kFirstSlotBits;
   std::vector<Slot> slots_ = std::vector<Slot>(size_t{1} << kFirstSlotBits);

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "model/ids.h"
-#include "readers/etm/address_cache.h"
 #include "readers/etm/block_cache.h"
+#include "readers/perf/address_cache.h"
 
 namespace tracemill::perf {
 class MapTable;
@@ -39,14 +39,14 @@ class Target {
   virtual Place Locate(const TracedThread& thread, RuntimeAddress address) = 0;
 
   BasicBlock& BlockAt(const TracedThread& thread, RuntimeAddress address, DecodeMode mode) {
-    return *blocks_.Get(Raw(address), thread.space << DecodeMode::kBits | mode.Bits(), [&] {
+    return *blocks_.Get(thread.space << DecodeMode::kBits | mode.Bits(), address, [&] {
       const Place place = Locate(thread, address);
       return place.address ? &place.code->BlockAt(*place.address, mode) : &place.code->opaque();
     });
   }
 
  private:
-  AddressCache<BasicBlock*> blocks_;
+  perf::AddressCache<BasicBlock*> blocks_;
 };
 
 }  // namespace tracemill::etm

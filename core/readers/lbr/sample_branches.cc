@@ -46,7 +46,7 @@ void SampleBranches::Add(const perf::SampleRecord& sample) {
 LbrPlace SampleBranches::PlaceOf(const perf::Process& process, RuntimeAddress address) {
   const bool is_kernel = Raw(address) >> 63 != 0;
   const uint32_t space = is_kernel ? tasks_.kernel_generation() : process.generation;
-  return places_.Get(Raw(address), space, [&]() -> LbrPlace {
+  return places_.Get(space, address, [&]() -> LbrPlace {
     const perf::Map* const map = etm::FindMap(process.maps.get(), tasks_, address);
     if (map == nullptr) return {};
     const perf::CodePlace place = binaries_.Locate(*map, address);

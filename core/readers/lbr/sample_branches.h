@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "readers/etm/address_cache.h"
 #include "readers/lbr/lbr_counter.h"
+#include "readers/perf/address_cache.h"
 #include "readers/perf/binary_table.h"
 #include "readers/perf/sample_record.h"
 #include "readers/reader.h"
@@ -43,7 +43,7 @@ class SampleBranches {
   perf::BinaryTable& binaries_;
   etm::Coverage coverage_;
   LbrCounter counter_;
-  etm::AddressCache<LbrPlace> places_;
+  perf::AddressCache<LbrPlace> places_;
   std::vector<LbrEntry> entries_;
   bool has_entries_ = false;
 };

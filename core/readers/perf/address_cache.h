@@ -8,7 +8,7 @@ namespace tracemill::perf {
 
 // Remembers an answer for the addresses asked for last. `generation` stands for the maps that the
 // address is in, and is never 0.
-template <typename Value, unsigned kSlotBits>
+template <typename Value>
 class AddressCache {
  public:
   template <typename Compute>
@@ -23,6 +23,8 @@ class AddressCache {
   }
 
  private:
+  static constexpr unsigned kSlotBits = 16;
+
   struct Slot {
     RuntimeAddress address{};
     uint32_t generation = 0;

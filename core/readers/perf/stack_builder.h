@@ -60,7 +60,7 @@ class StackBuilder {
   Machine machine_;
   BinaryTable& binaries_;
   std::optional<StackUnwinder> unwinder_;
-  AddressCache<FrameId, 16> cache_;
+  AddressCache<FrameId> cache_;
 };
 
 }  // namespace tracemill::perf

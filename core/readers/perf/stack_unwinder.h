@@ -30,7 +30,7 @@ class StackUnwinder final : private AddressSpace {
   Machine kernel_;
   BinaryTable& binaries_;
   const Process* process_ = nullptr;
-  AddressCache<Place, 16> places_;
+  AddressCache<Place> places_;
   std::vector<RuntimeAddress> frames_;
   std::array<uint64_t, Raw(UnwindEnd::kUnsupported) + 1> ends_{};
   absl::btree_map<BinaryId, uint64_t> cut_by_;
