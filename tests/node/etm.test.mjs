@@ -316,3 +316,13 @@ test("other kinds of trace are refused by name", () => {
     assert.match(refusal(made(user, ["compute_worker"], options).path, "pprof"), name);
   }
 });
+
+test("branch stacks are chosen by their samples' times", () => {
+  const path = fixture("etm", "lbr.data");
+  const farOff = "9000000000000000000";
+  assert.deepEqual(
+    convert(path, "branch-list", ["--end-ns", farOff]).bytes,
+    convert(path, "branch-list").bytes,
+  );
+  assert.match(refusal(path, "branch-list", ["--begin-ns", farOff]), /filters leave no branch/);
+});

@@ -62,6 +62,12 @@ bool Coverage::Keeps(ThreadId thread, uint32_t cpu) {
   return is_kept;
 }
 
+bool Coverage::KeepsTime(ThreadId thread, Nanoseconds time) {
+  const bool is_kept = selection_.TimesOf(thread).Contains(Raw(time));
+  has_left_out_ |= !is_kept;
+  return is_kept;
+}
+
 void Coverage::AddFollowed(BinaryId binary, uint64_t branches) {
   followed_ = SaturatingAdd(followed_, branches);
   AddWeight(binary, branches);

@@ -20,6 +20,7 @@ class Coverage {
 
   bool Keeps(BinaryId binary);
   bool Keeps(ThreadId thread, uint32_t cpu);
+  bool KeepsTime(ThreadId thread, Nanoseconds time);
 
   void AddFollowed(BinaryId binary, uint64_t branches);
   void AddUnreadable(BinaryId binary, uint64_t branches);

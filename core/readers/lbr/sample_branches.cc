@@ -33,7 +33,10 @@ void SampleBranches::Add(const perf::SampleRecord& sample) {
   if (!HasBranches(*sample.attr)) return;
   has_entries_ |= sample.branches.size() > 0;
   perf::Task& task = tasks_.TaskOf(sample.id.pid, sample.id.tid);
-  if (!coverage_.Keeps(tasks_.ThreadOf(task), sample.id.cpu)) return;
+  const ThreadId thread = tasks_.ThreadOf(task);
+  if (!coverage_.Keeps(thread, sample.id.cpu) || !coverage_.KeepsTime(thread, sample.id.time)) {
+    return;
+  }
   const perf::Process& process = *task.process;
   entries_.resize(sample.branches.size());
   for (size_t index = 0; index < entries_.size(); ++index) {
