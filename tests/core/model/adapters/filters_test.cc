@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "model/adapters/slice_actions.h"
+#include "model/branches/branch_counts.h"
 #include "model/filters/selection.h"
 #include "tests/core/support/made_input.h"
 #include "tests/core/support/validity.h"
@@ -125,6 +126,23 @@ TEST(IdleFilters, AreWarnedOf) {
   run.Timeline();
   ASSERT_EQ(run.context.diagnostics.entries().size(), 1U);
   EXPECT_EQ(run.context.diagnostics.entries()[0].detail, "--cpu");
+}
+
+TEST(IdleFilters, AreWarnedOfForBranchData) {
+  const auto idle_on = [](StreamKinds streams) {
+    BranchCounts counts;
+    MadeInput input({.include_pids = {"1"}, .begin_ns = 1, .max_depth = 2});
+    input.Connect({.branches = &counts});
+    input.context.summaries.back().streams = streams;
+    EXPECT_TRUE(input.Close());
+    std::string options;
+    for (const Diagnostic& entry : input.context.diagnostics.entries())
+      options += entry.detail + " ";
+    return options;
+  };
+  EXPECT_EQ(idle_on(kBranchStream | kSampleStream), "--max-depth ");
+  EXPECT_EQ(idle_on(kBranchStream | kSliceStream), "--begin-ns --max-depth ");
+  EXPECT_EQ(idle_on(kBranchStream), "--pid --begin-ns --max-depth ");
 }
 
 TEST(StackOptions, MaxChainLengthKeepsTheNearestCallers) {
