@@ -19,7 +19,7 @@ constexpr uint64_t kDummyEvent = 9;
 constexpr size_t kMaxRecordsBeforeInfo = 2'000'000;
 constexpr size_t kWindowSize = 64 << 10;
 
-constexpr Problem kSamplesLeftOut{"etm.samples-left-out", Severity::kNote,
+constexpr Problem kSamplesLeftOut{"etm.samples-left-out", Severity::kWarning,
                                   "only the trace of this recording is converted, not its samples",
                                   "Record the samples by themselves."};
 constexpr Problem kTraceLeftOut{"etm.trace-left-out", Severity::kWarning,
