@@ -236,7 +236,12 @@ test("LBR entries are paired oldest to newest, from a recording and from its lis
     new Map([...text.matchAll(/^(\w+-\w+):(\d+)$/gm)].map(([, key, n]) => [key, Number(n)])),
     ranges,
   );
-  assert.equal(textOf(convert(path, "branch-list", symbols).path, "autofdo", symbols), text);
+  const [bare, full] = [[], symbols].map((args) => convert(path, "branch-list", args).path);
+  for (const list of [bare, full]) assert.equal(textOf(list, "autofdo", symbols), text);
+  assert.equal(
+    textOf(convert([bare, full], "branch-list").path, "autofdo", symbols),
+    textOf(convert([full, full], "branch-list").path, "autofdo", symbols),
+  );
   assert.match(refusal(path, "autofdo"), /no binary that was given matches/);
 });
 

@@ -75,22 +75,31 @@ Status BranchList::Close() {
   return Ok();
 }
 
+// A binary is listed twice if some inputs have its addresses and others its file offsets.
 void BranchList::NumberLbrFiles() {
-  std::vector<bool> is_used(context_.model.binaries.size());
-  ForEachPlace(lbr_samples_, [&](const LbrPlace& place) { is_used[Raw(place.binary)] = true; });
-  std::map<Key, std::vector<BinaryId>> files;
-  for (uint32_t id = 1; id < is_used.size(); ++id) {
-    if (is_used[id]) files[KeyOf(BinaryId{id}, 0)].push_back(BinaryId{id});
+  const auto index_of = [](const LbrPlace& place) {
+    return (2 * Raw(place.binary)) + (place.is_file_offset ? 1U : 0U);
+  };
+  std::vector<bool> is_used(size_t{2} * context_.model.binaries.size());
+  ForEachPlace(lbr_samples_, [&](const LbrPlace& place) { is_used[index_of(place)] = true; });
+  std::map<Key, std::vector<uint32_t>> files;
+  for (uint32_t index = 2; index < is_used.size(); ++index) {
+    if (!is_used[index]) continue;
+    Key key = KeyOf(BinaryId{index / 2}, 0);
+    key.has_file_offsets = index % 2 == 1;
+    files[key].push_back(index);
   }
   std::vector<BinaryId> numbers(is_used.size());
-  for (const auto& [key, binaries] : files) {
+  for (const auto& [key, indexes] : files) {
     LbrFile& file = lbr_files_.emplace_back(key.path);
-    for (const BinaryId binary : binaries) {
-      file.build_id = std::max(file.build_id, context_.model.binaries[binary].build_id);
-      numbers[Raw(binary)] = static_cast<BinaryId>(lbr_files_.size());
+    file.has_file_offsets = key.has_file_offsets;
+    for (const uint32_t index : indexes) {
+      file.build_id =
+          std::max(file.build_id, context_.model.binaries[BinaryId{index / 2}].build_id);
+      numbers[index] = static_cast<BinaryId>(lbr_files_.size());
     }
   }
-  ForEachPlace(lbr_samples_, [&](LbrPlace& place) { place.binary = numbers[Raw(place.binary)]; });
+  ForEachPlace(lbr_samples_, [&](LbrPlace& place) { place.binary = numbers[index_of(place)]; });
 }
 
 }  // namespace tracemill

@@ -43,6 +43,7 @@ class BranchList final : public BranchSink {
   struct LbrFile {
     std::string_view path;
     BuildId build_id;
+    bool has_file_offsets = false;
   };
 
   // After Close, its places' binaries are no ids, but count lbr_files() from 1.

@@ -97,6 +97,7 @@ struct Sequence {
 
 struct LbrPlace {
   BinaryId binary{};
+  bool is_file_offset = false;  // Only in a list, as for SequenceOwner.
   ElfAddress address{};
 
   auto operator<=>(const LbrPlace&) const = default;

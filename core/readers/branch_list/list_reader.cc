@@ -47,6 +47,20 @@ bool Normalize(list_wire::Start::Outcomes& outcomes) {
   return true;
 }
 
+struct LbrFile {
+  BinaryId binary{};
+  bool has_file_offsets = false;
+  BinaryImage* image = nullptr;  // Only where branches are counted.
+
+  LbrPlace PlaceAt(uint64_t listed) const {
+    if (!has_file_offsets || image == nullptr) {
+      return {.binary = binary, .is_file_offset = has_file_offsets, .address = ElfAddress{listed}};
+    }
+    const std::optional<ElfAddress> address = image->AddressAt(FileOffset{listed});
+    return address ? LbrPlace{.binary = binary, .address = *address} : LbrPlace{};
+  }
+};
+
 // Reads one message at a time, and takes its innermost parts one at a time.
 class ListReader final : public Reader {
  public:
@@ -167,11 +181,15 @@ class ListReader final : public Reader {
   size_t OpenLbrPart(const std::string& bytes) {
     list_wire::LbrPart part;
     if (!part.ParseFromString(bytes)) return Skip();
-    files_ = {BinaryId::kNone};
-    for (const list_wire::LbrPart::File& file : part.files()) {
-      const BinaryId binary = files_.emplace_back(Intern(file.path(), file.build_id()));
-      if (!wants_list() && coverage_.Keeps(binary))
-        lbr_.SetImage(binary, binaries_.ImageOf(binary));
+    files_.assign(1, LbrFile{});
+    for (const list_wire::LbrPart::File& listed : part.files()) {
+      LbrFile file{.binary = Intern(listed.path(), listed.build_id()),
+                   .has_file_offsets = listed.has_file_offsets()};
+      if (!wants_list() && coverage_.Keeps(file.binary)) {
+        file.image = binaries_.ImageOf(file.binary);
+        lbr_.SetImage(file.binary, file.image);
+      }
+      files_.push_back(file);
     }
     has_data_ |= !part.samples().empty();
     samples_.Swap(part.mutable_samples());
@@ -182,7 +200,7 @@ class ListReader final : public Reader {
     bool is_valid = sample_.ParseFromString(bytes);
     const auto place = [&](uint32_t file, uint64_t address) {
       is_valid &= file < files_.size();
-      return LbrPlace{is_valid ? files_[file] : BinaryId::kNone, ElfAddress{address}};
+      return is_valid ? files_[file].PlaceAt(address) : LbrPlace{};
     };
     const LbrPlace ip = place(sample_.file(), sample_.address());
     entries_.clear();
@@ -235,7 +253,7 @@ class ListReader final : public Reader {
   Parts starts_;
   Parts samples_;
   SequenceOwner owner_;
-  std::vector<BinaryId> files_;
+  std::vector<LbrFile> files_;
 
   list_wire::Start start_;
   list_wire::LbrSample sample_;

@@ -8,7 +8,7 @@ namespace {
 constexpr Problem kFileOffsets{
     "etm.file-offsets", Severity::kWarning,
     "the list has file offsets for a binary that was not given; where they differ from its "
-    "addresses, simpleperf misreads them, and so does Tracemill for LBR",
+    "addresses, simpleperf misreads them",
     "Give the binary with --symbols."};
 
 }  // namespace

@@ -55,11 +55,13 @@ LbrPlace SampleBranches::PlaceOf(const perf::Process& process, RuntimeAddress ad
     const perf::CodePlace place = binaries_.Locate(*map, address);
     const BinaryId binary = place.file->binary;
     if (setup_.out.branches->form() == BranchForm::kList) {
-      return {binary, etm::ListedAddress(place, *map, address, setup_.context.diagnostics)};
+      return {.binary = binary,
+              .is_file_offset = !place.address && place.file->kind != perf::CodeFile::Kind::kKernel,
+              .address = etm::ListedAddress(place, *map, address, setup_.context.diagnostics)};
     }
     counter_.SetImage(binary, place.file->image.get());
     if (place.file->image && !place.address) return {};
-    return {binary, place.address.value_or(ElfAddress{})};
+    return {.binary = binary, .address = place.address.value_or(ElfAddress{})};
   });
 }
 

@@ -8,6 +8,7 @@
 namespace tracemill {
 namespace {
 
+constexpr std::string_view kFileOffsets = "  addresses are file offsets\n";
 // By CodeKind.
 constexpr std::array<std::string_view, 3> kKindNames = {"ELF file", "kernel", "kernel module"};
 
@@ -24,7 +25,7 @@ void DumpEtm(const BranchList::Key& key, const BranchList::EtmBinary& binary, Si
   out.Append(absl::StrCat(kKindNames[Raw(binary.kind)], " ", Describe(key.path, binary.build_id)));
   if (key.kernel_start != 0)
     out.Append(absl::StrCat("  starts at: 0x", absl::Hex(key.kernel_start), "\n"));
-  if (key.has_file_offsets) out.Append("  addresses are file offsets\n");
+  if (key.has_file_offsets) out.Append(kFileOffsets);
   out.Append("  address, times, branches (E is taken, N is not):\n");
   for (const Sequence& sequence : binary.Sorted()) {
     out.Append(absl::StrCat("  0x", absl::Hex(sequence.address), " ", sequence.count, " "));
@@ -40,8 +41,9 @@ void DumpBranchList(const BranchList& list, Sink& sink) {
   SinkBuffer out(sink);
   for (const auto& [key, binary] : list.etm_binaries()) DumpEtm(key, binary, out);
   size_t number = 0;
-  for (const auto& [path, build_id] : list.lbr_files()) {
+  for (const auto& [path, build_id, has_file_offsets] : list.lbr_files()) {
     out.Append(absl::StrCat("binary ", ++number, " ", Describe(path, build_id)));
+    if (has_file_offsets) out.Append(kFileOffsets);
   }
   for (const BranchList::LbrSample& sample : list.lbr_samples()) {
     out.Append(absl::StrCat("sample at ", Describe(sample.ip), "\n"));

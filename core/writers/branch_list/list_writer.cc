@@ -115,10 +115,11 @@ class ListWriter final : public Writer {
 
   void EndLbrPart() {
     if (lbr_part_.samples().empty()) return;
-    for (const auto& [path, build_id] : list_.lbr_files()) {
+    for (const auto& [path, build_id, has_file_offsets] : list_.lbr_files()) {
       list_wire::LbrPart::File& file = *lbr_part_.add_files();
       file.mutable_path()->assign(path);
       file.set_build_id(build_id.PaddedHex());
+      file.set_has_file_offsets(has_file_offsets);
     }
     message_.add_lbr_parts(std::exchange(lbr_part_, {}).SerializeAsString());
   }

@@ -74,7 +74,9 @@ std::string RandomList(std::mt19937& random, bool is_lbr) {
     return merger.BinaryOf(random() % 2 == 0 ? "/b" : "/a", random() % 2 == 0 ? "" : "12");
   };
   for (int item = 0; item < 40; ++item) {
-    const auto place = [&] { return LbrPlace{binary(), ElfAddress{random() % 3}}; };
+    const auto place = [&] {
+      return LbrPlace{.binary = binary(), .address = ElfAddress{random() % 3}};
+    };
     const std::array bits = {static_cast<std::byte>(random() % 4), std::byte{1}};
     const uint32_t length = random() % 2 == 0 ? 2 : 9;
     const Sequence sequence{random() % 4, Bytes(bits).first((length + 7) / 8), length,
