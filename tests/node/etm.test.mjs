@@ -245,6 +245,18 @@ test("LBR entries are paired oldest to newest, from a recording and from its lis
   assert.match(refusal(path, "autofdo"), /no binary that was given matches/);
 });
 
+test("an LBR list made without vmlinux counts nothing in it later", () => {
+  const images = [...user, demoKernel()];
+  const threads = runThreads(images, ["main"], { interruptChance: 0.02 });
+  const path = saved(lbrRecording(images, threads).bytes);
+  const list = convert(path, "branch-list", symbolsOf(user));
+  assert.match(list.stderr, /run-time addresses for the kernel/);
+  assert.match(tracemill(["dump", list.path]).stdout, /kallsyms.*\n(.*build.*\n)?.*file offsets/);
+  const withoutKernel = textOf(path, "bolt", symbolsOf(user));
+  assert.notEqual(textOf(path, "bolt", symbolsOf(images)), withoutKernel);
+  assert.equal(textOf(list.path, "bolt", symbolsOf(images)), withoutKernel);
+});
+
 test("--split writes a file for each binary, whatever its path", () => {
   const [first, second] = ["/a/../..", "/b/\n.."].map((path, at) =>
     assemble({

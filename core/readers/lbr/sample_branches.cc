@@ -10,6 +10,11 @@ namespace {
 // In branch_sample_type: the entries are the open calls, not the latest branches.
 constexpr uint64_t kCallStack = 1 << 11;
 
+constexpr Problem kUnplacedKernel{
+    "lbr.unplaced-kernel", Severity::kWarning,
+    "the list has run-time addresses for the kernel, from which no profile of it can be made",
+    "Give vmlinux with --symbols."};
+
 bool HasBranches(const perf::Attr& attr) {
   return attr.Has(perf::SampleField::kBranchStack) && (attr.branch_sample_type & kCallStack) == 0;
 }
@@ -55,8 +60,13 @@ LbrPlace SampleBranches::PlaceOf(const perf::Process& process, RuntimeAddress ad
     const perf::CodePlace place = binaries_.Locate(*map, address);
     const BinaryId binary = place.file->binary;
     if (setup_.out.branches->form() == BranchForm::kList) {
+      // A list has no room for the kernel's start. Marked as offsets, its run-time addresses lie in
+      // no segment later, where they could otherwise pass for those of other code.
+      if (!place.address && place.file->kind == perf::CodeFile::Kind::kKernel) {
+        setup_.context.diagnostics.Add(kUnplacedKernel, {.count = 0});
+      }
       return {.binary = binary,
-              .is_file_offset = !place.address && place.file->kind != perf::CodeFile::Kind::kKernel,
+              .is_file_offset = !place.address,
               .address = etm::ListedAddress(place, *map, address, setup_.context.diagnostics)};
     }
     counter_.SetImage(binary, place.file->image.get());
