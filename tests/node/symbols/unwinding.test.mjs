@@ -23,7 +23,7 @@ test("stacks that reach the nameless start of a stripped program are complete", 
   const stripped = join(tempFolder(), "stripped");
   llvm("llvm-objcopy", ["--strip-all", path("x86_64-eh-frame"), stripped]);
   const { stderr } = convert(path("x86_64-eh-frame.data.gz"), "folded", ["--symbols", stripped]);
-  assert.match(stderr, /no names/);
+  assert.match(stderr, /code that has no name/);
   assert.doesNotMatch(stderr, /stop short/);
 });
 
