@@ -36,11 +36,12 @@ export function buildIdOf(path) {
 
 /** The functions, as `{start, size, name}` in order of address. */
 export function functionsOf(path) {
-  const lines = llvm("llvm-nm", ["-nS", "--defined-only", path]).matchAll(
-    /^(\w+) (\w+) [tTW] ([^@\n]+)/gm,
+  // A weak thread-local variable has a function's letter, and an offset for its address.
+  const lines = llvm("llvm-nm", ["-n", "--format=sysv", "--defined-only", path]).matchAll(
+    /^([^@|\n]+?)(?:@[^|]*)? *\|(\w+)\| +[tTW] +\|(?! *TLS)[^|]*\|(\w+)\|/gm,
   );
   return [...lines]
-    .map(([, start, size, name]) => ({
+    .map(([, name, start, size]) => ({
       start: BigInt(`0x${start}`),
       size: BigInt(`0x${size}`),
       name,
