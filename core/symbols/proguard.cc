@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "symbols/text_lines.h"
+#include "base/scan.h"
 
 namespace tracemill {
 namespace {
@@ -28,9 +28,9 @@ struct ClassLine {
 std::optional<ClassLine> ParseClassLine(std::string_view line) {
   if (!line.ends_with(':') || line.starts_with('#')) return std::nullopt;
   line.remove_suffix(1);
-  const std::string_view original = TakeWord(line);
-  if (TakeWord(line) != "->") return std::nullopt;
-  const std::string_view short_name = TakeWord(line);
+  const std::string_view original = scan::TakeWord(line);
+  if (scan::TakeWord(line) != "->") return std::nullopt;
+  const std::string_view short_name = scan::TakeWord(line);
   if (short_name.empty() || !line.empty()) return std::nullopt;
   return ClassLine{original, short_name};
 }
@@ -82,7 +82,7 @@ bool IsInlined(const Methods& named, size_t index) {
 bool HaveSameLines(std::string_view a, std::string_view b) {
   const auto next = [](std::string_view& text) {
     std::string_view line;
-    while (line.empty() && !text.empty()) line = TakeLine(text);
+    while (line.empty() && !text.empty()) line = scan::TakeLine(text);
     return line;
   };
   while (!a.empty() || !b.empty()) {
@@ -95,7 +95,7 @@ bool HaveSameLines(std::string_view a, std::string_view b) {
 
 bool ProguardMapping::Recognize(std::string_view head) {
   for (size_t others = 0; !head.empty() && others <= kMaxLeadingLines;) {
-    const std::string_view line = TakeLine(head);
+    const std::string_view line = scan::TakeLine(head);
     if (ParseClassLine(line)) return true;
     if (!line.empty() && !line.starts_with('#')) ++others;
   }
@@ -120,7 +120,7 @@ size_t ProguardMapping::Add(std::string text) {
   };
   while (!rest.empty()) {
     const size_t size_before = rest.size();
-    if (const auto line = ParseClassLine(TakeLine(rest))) {
+    if (const auto line = ParseClassLine(scan::TakeLine(rest))) {
       close(size_before);
       open = line;
       body = rest;
@@ -139,7 +139,7 @@ std::optional<ProguardMapping::Method> ProguardMapping::ParseMethod(std::string_
   std::string_view head = line.substr(0, open);
   const std::string_view lines = head.substr(0, head.rfind(':') + 1);
   head.remove_prefix(lines.size());
-  const std::string_view return_type = TakeWord(head);
+  const std::string_view return_type = scan::TakeWord(head);
   if (head.empty()) return std::nullopt;
   return Method{.short_name = line.substr(arrow + kArrow.size()),
                 .return_type = return_type,
@@ -152,7 +152,7 @@ std::vector<ProguardMapping::Method> ProguardMapping::ParseMethods(std::string_v
   std::vector<Method> methods;
   bool follows_method = false;
   while (!members.empty()) {
-    const std::string_view line = absl::StripLeadingAsciiWhitespace(TakeLine(members));
+    const std::string_view line = absl::StripLeadingAsciiWhitespace(scan::TakeLine(members));
     if (line.empty()) continue;
     if (line.starts_with('#')) {
       if (!follows_method) continue;
@@ -266,7 +266,7 @@ std::string ProguardMapping::OriginalSignature(std::string_view signature) const
 std::string_view ProguardMapping::SourceFile(std::string_view class_name) const {
   const Class* type = FindClass(class_name);
   for (std::string_view rest = type != nullptr ? type->members : ""; !rest.empty();) {
-    const std::string_view line = absl::StripLeadingAsciiWhitespace(TakeLine(rest));
+    const std::string_view line = absl::StripLeadingAsciiWhitespace(scan::TakeLine(rest));
     if (!line.empty() && !line.starts_with('#')) break;
     if (ValueInComment(line, "id") == "sourceFile") return ValueInComment(line, "fileName");
   }

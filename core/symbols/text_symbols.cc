@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
-#include "symbols/text_lines.h"
+#include "base/scan.h"
 
 namespace tracemill {
 namespace {
@@ -23,9 +23,9 @@ struct KallsymsLine {
 };
 
 std::optional<KallsymsLine> ParseKallsymsLine(std::string_view line) {
-  const std::string_view digits = TakeWord(line);
-  const std::string_view type = TakeWord(line);
-  const std::string_view name = TakeWord(line);
+  const std::string_view digits = scan::TakeWord(line);
+  const std::string_view type = scan::TakeWord(line);
+  const std::string_view name = scan::TakeWord(line);
   uint64_t address = 0;
   if (digits.size() < 8 || type.size() != 1 || absl::ascii_isdigit(type[0]) || name.empty() ||
       (!line.empty() && !line.starts_with('[')) || !absl::SimpleHexAtoi(digits, &address)) {
@@ -40,8 +40,8 @@ bool IsCode(const KallsymsLine& line) {
 
 std::optional<Symbol> ParsePerfMapLine(std::string_view line) {
   Symbol symbol;
-  if (!absl::SimpleHexAtoi(TakeWord(line), &symbol.start) ||
-      !absl::SimpleHexAtoi(TakeWord(line), &symbol.size) || line.empty()) {
+  if (!absl::SimpleHexAtoi(scan::TakeWord(line), &symbol.start) ||
+      !absl::SimpleHexAtoi(scan::TakeWord(line), &symbol.size) || line.empty()) {
     return std::nullopt;
   }
   symbol.name = line;
@@ -55,7 +55,7 @@ bool ConsistsOf(std::string_view text, Parse parse) {
   size_t leading = 0;
   size_t others = 0;
   while (!text.empty() && leading <= kMaxLeadingLines) {
-    const std::string_view line = TakeLine(text);
+    const std::string_view line = scan::TakeLine(text);
     if (line.empty()) continue;
     ++(parse(line) ? taken : taken == 0 ? leading : others);
   }
@@ -69,7 +69,7 @@ bool IsKallsyms(std::string_view head) {
   // What nm prints for a program has the same form, at lower addresses.
   bool are_all_hidden = true;
   while (!head.empty()) {
-    const auto line = ParseKallsymsLine(TakeLine(head));
+    const auto line = ParseKallsymsLine(scan::TakeLine(head));
     if (!line) continue;
     if (line->address >= kLowestKernelAddress) return true;
     are_all_hidden = are_all_hidden && line->address == 0;
@@ -80,7 +80,7 @@ bool IsKallsyms(std::string_view head) {
 SymbolTable ParseKallsyms(std::string_view text) {
   std::vector<KallsymsLine> lines;
   while (!text.empty()) {
-    const auto line = ParseKallsymsLine(TakeLine(text));
+    const auto line = ParseKallsymsLine(scan::TakeLine(text));
     if (line && line->address != 0 && IsCode(*line)) lines.push_back(*line);
   }
   // A function is shown rather than a mark at its address, such as _stext or __sched_text_start.
@@ -99,7 +99,7 @@ bool IsPerfMap(std::string_view head) { return ConsistsOf(head, ParsePerfMapLine
 SymbolTable ParsePerfMap(std::string_view text) {
   std::vector<Symbol> symbols;
   while (!text.empty()) {
-    const auto symbol = ParsePerfMapLine(TakeLine(text));
+    const auto symbol = ParsePerfMapLine(scan::TakeLine(text));
     if (symbol && symbol->size != 0) symbols.push_back(*symbol);
   }
   // A JIT compiler reuses its memory, so later lines come first.

@@ -3,11 +3,11 @@
 #include <array>
 
 #include "base/byte_reader.h"
+#include "base/scan.h"
 #include "model/model.h"
 #include "symbols/demangle.h"
 #include "symbols/proguard.h"
 #include "symbols/symbol_store.h"
-#include "symbols/text_lines.h"
 #include "symbols/text_symbols.h"
 #include "symbols/unwinder.h"
 #include "tests/fuzz/targets.h"
@@ -129,7 +129,7 @@ void AskMapping(const ProguardMapping* mapping, std::string_view text) {
   constexpr std::string_view kArrow = " -> ";
   std::string type;
   while (mapping != nullptr && !text.empty()) {
-    const std::string_view line = TakeLine(text);
+    const std::string_view line = scan::TakeLine(text);
     if (!line.contains(kArrow)) continue;
     const std::string name(line.substr(line.rfind(kArrow) + kArrow.size()));
     if (name.ends_with(':')) type = name.substr(0, name.size() - 1);

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/scan.h"
 #include "model/events/event_stream.h"
-#include "model/events/scan.h"
 
 namespace tracemill {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/scan.h"
 #include "model/events/mark.h"
-#include "model/events/scan.h"
 
 namespace tracemill {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "model/events/scan.h"
+#include "base/scan.h"
 
 namespace tracemill {
 namespace {

@@ -15,7 +15,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/events/scan.h"
+#include "base/scan.h"
 
 namespace tracemill {
 

@@ -1,6 +1,6 @@
 #include "model/events/scheduling.h"
 
-#include "model/events/scan.h"
+#include "base/scan.h"
 
 namespace tracemill {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
-#include "model/events/scan.h"
+#include "base/scan.h"
 
 namespace tracemill {
 

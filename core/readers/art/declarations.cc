@@ -4,27 +4,27 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "base/scan.h"
 #include "readers/art/limits.h"
 
 namespace tracemill::art {
 namespace {
 
 // Without its newline. Nothing at the end of the input, where a part of a line is dropped.
-Result<std::optional<std::string_view>> TakeLine(SourceCursor& in) {
-  size_t end = AsText(in.Peek()).find('\n');
-  if (end == std::string_view::npos) {
-    const std::string_view text = AsText(in.Peek(kMaxLineSize.value + 1));
-    end = text.find('\n');
-    TM_TRY(Within(kMaxLineSize, std::min(end, text.size())));
-    if (end == std::string_view::npos) return std::nullopt;
-  }
-  return AsText(in.Take(end + 1)).substr(0, end);
+Result<std::optional<std::string_view>> ReadLine(SourceCursor& in) {
+  std::string_view window = AsText(in.Peek());
+  if (!window.contains('\n')) window = AsText(in.Peek(kMaxLineSize.value + 1));
+  const size_t buffered = window.size();
+  const std::string_view line = scan::TakeUntil(window, '\n');
+  TM_TRY(Within(kMaxLineSize, line.size()));
+  if (line.size() == buffered) return std::nullopt;
+  in.Skip(line.size() + 1);
+  return line;
 }
 
 std::pair<std::string_view, std::string_view> SplitAtFirst(char separator, std::string_view text) {
-  const size_t at = text.find(separator);
-  if (at == std::string_view::npos) return {text, ""};
-  return {text.substr(0, at), text.substr(at + 1)};
+  const std::string_view first = scan::TakeUntil(text, separator);
+  return {first, text};
 }
 
 template <typename Number>
@@ -38,7 +38,7 @@ std::optional<Number> Parse(std::string_view text) {
 Result<bool> Declarations::ReadKeyText(SourceCursor& in) {
   enum class Section : uint8_t { kSettings, kThreads, kMethods };
   Section section = Section::kSettings;
-  while (const std::optional<std::string_view> line = TM_TRY(TakeLine(in))) {
+  while (const std::optional<std::string_view> line = TM_TRY(ReadLine(in))) {
     if (line == "*end") {
       has_key_text_ = true;
       return true;

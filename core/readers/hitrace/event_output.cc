@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
+#include "base/scan.h"
 #include "base/text.h"
-#include "model/events/scan.h"
 
 namespace tracemill::hitrace {
 namespace {

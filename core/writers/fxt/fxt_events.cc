@@ -1,8 +1,8 @@
 #include "writers/fxt/fxt_events.h"
 
+#include "base/scan.h"
 #include "model/adapters/depth_limiter.h"
 #include "model/events/async_pairs.h"
-#include "model/events/scan.h"
 
 namespace tracemill {
 namespace {

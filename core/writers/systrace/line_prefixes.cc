@@ -4,9 +4,9 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "base/scan.h"
 #include "base/text.h"
 #include "model/events/event_stream.h"
-#include "model/events/scan.h"
 
 namespace tracemill {
 namespace {

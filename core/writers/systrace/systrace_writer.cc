@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "base/scan.h"
 #include "base/source_cursor.h"
 #include "base/text.h"
 #include "model/adapters/depth_limiter.h"
 #include "model/adapters/slice_actions.h"
 #include "model/events/event_stream.h"
 #include "model/events/mark.h"
-#include "model/events/scan.h"
 #include "writers/systrace/line_prefixes.h"
 
 namespace tracemill {

@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "model/events/scan.h"
+#include "base/scan.h"
 
 namespace tracemill::hitrace {
 namespace {

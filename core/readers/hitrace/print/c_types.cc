@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/events/scan.h"
+#include "base/scan.h"
 
 namespace tracemill::hitrace {
 namespace {

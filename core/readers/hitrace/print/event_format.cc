@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "absl/strings/ascii.h"
-#include "model/events/scan.h"
+#include "base/scan.h"
 #include "readers/hitrace/print/c_tokens.h"
 
 namespace tracemill::hitrace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "model/events/scan.h"
+#include "base/scan.h"
 #include "readers/hitrace/print/c_types.h"
 
 namespace tracemill::hitrace {

@@ -4,7 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "model/events/scan.h"
+#include "base/scan.h"
 #include "readers/hitrace/print/expression_parser.h"
 
 namespace tracemill::hitrace {

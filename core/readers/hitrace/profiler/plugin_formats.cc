@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
-#include "model/events/scan.h"
+#include "base/scan.h"
 #include "readers/hitrace/profiler/proto_fields.h"
 
 namespace tracemill::hitrace {

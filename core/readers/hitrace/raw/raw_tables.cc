@@ -3,9 +3,9 @@
 #include <charconv>
 
 #include "absl/strings/ascii.h"
+#include "base/scan.h"
 #include "base/text.h"
 #include "model/events/event_stream.h"
-#include "model/events/scan.h"
 #include "readers/hitrace/print/c_tokens.h"
 #include "symbols/text_symbols.h"
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "model/events/scan.h"
+#include "base/scan.h"
 #include "readers/hitrace/event_output.h"
 
 namespace tracemill::hitrace {

@@ -1,8 +1,8 @@
 #include <memory>
 #include <string>
 
+#include "base/scan.h"
 #include "base/source_cursor.h"
-#include "model/events/scan.h"
 #include "readers/hitrace/event_output.h"
 #include "readers/hitrace/hitrace_formats.h"
 #include "readers/hitrace/text/text_line.h"

@@ -1,4 +1,4 @@
-// Searching, comparing and copying short pieces of ftrace text, many bytes at a time. A line has
+// Splitting, comparing and copying short pieces of text, many bytes at a time. A line of ftrace has
 // a dozen of them, so inline code beats calls to the C library: docs/hitrace.md has the figure.
 #pragma once
 
@@ -9,6 +9,7 @@
 #include <optional>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "base/bytes.h"
 
 namespace tracemill::scan {
@@ -112,6 +113,19 @@ inline std::string_view TakeUntil(std::string_view& text, char separator) {
   const std::string_view taken = text.substr(0, Find(text, separator));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
+}
+
+// Takes the first line, and returns it without the white space at its end.
+inline std::string_view TakeLine(std::string_view& text) {
+  return absl::StripTrailingAsciiWhitespace(TakeUntil(text, '\n'));
+}
+
+// Takes the first word and the white space around it, and returns the word.
+inline std::string_view TakeWord(std::string_view& line) {
+  line = absl::StripLeadingAsciiWhitespace(line);
+  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  line = absl::StripLeadingAsciiWhitespace(line.substr(word.size()));
+  return word;
 }
 
 // Takes 1 to 19 digits, which cannot overflow.
