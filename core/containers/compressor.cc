@@ -1,8 +1,10 @@
 #include "containers/compressor.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <array>
+#include <new>
 
 #include "base/error.h"
 #include "containers/deflater.h"
@@ -50,6 +52,7 @@ std::vector<std::byte> CompressZstd(Bytes input) {
   std::vector<std::byte> frame(ZSTD_compressBound(input.size()));
   const size_t size =
       ZSTD_compress(frame.data(), frame.size(), input.data(), input.size(), ZSTD_CLEVEL_DEFAULT);
+  if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
   TM_CHECK(ZSTD_isError(size) == 0);
   frame.resize(size);
   return frame;

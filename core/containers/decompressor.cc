@@ -7,6 +7,7 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -14,11 +15,18 @@
 namespace tracemill {
 namespace {
 
+// As `new` does. Were it taken for damage, a sound file would give only a part of its content.
+void RequireMemory(bool has_memory) {
+  if (!has_memory) throw std::bad_alloc();
+}
+
 class Inflater final : public Decompressor {
  public:
   explicit Inflater(Codec codec) : is_gzip_(codec == Codec::kGzip) {
     const int wrapped = is_gzip_ ? MAX_WBITS + 16 : MAX_WBITS;
-    TM_CHECK(inflateInit2(&stream_, codec == Codec::kRawDeflate ? -MAX_WBITS : wrapped) == Z_OK);
+    const int code = inflateInit2(&stream_, codec == Codec::kRawDeflate ? -MAX_WBITS : wrapped);
+    RequireMemory(code != Z_MEM_ERROR);
+    TM_CHECK(code == Z_OK);
   }
   ~Inflater() override { inflateEnd(&stream_); }
 
@@ -32,6 +40,7 @@ class Inflater final : public Decompressor {
     stream_.next_out = reinterpret_cast<Bytef*>(output.data());
     stream_.avail_out = out_size;
     const int code = inflate(&stream_, Z_NO_FLUSH);
+    RequireMemory(code != Z_MEM_ERROR);
     const bool is_sound = code == Z_OK || code == Z_STREAM_END || code == Z_BUF_ERROR;
     return {.taken = in_size - stream_.avail_in,
             .given = out_size - stream_.avail_out,
@@ -50,7 +59,7 @@ class Inflater final : public Decompressor {
 class ZstdDecompressor final : public Decompressor {
  public:
   ZstdDecompressor() : context_(ZSTD_createDCtx()) {
-    TM_CHECK(context_ != nullptr);
+    RequireMemory(context_ != nullptr);
     ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, kMaxWindowLog);
   }
   ~ZstdDecompressor() override { ZSTD_freeDCtx(context_); }
@@ -61,7 +70,7 @@ class ZstdDecompressor final : public Decompressor {
   Progress Decode(Bytes input, MutableBytes output) override {
     if (!is_drained_) {
       const Progress held = Call({}, output);
-      if (held.given > 0 || held.at_end) return held;
+      if (held.given > 0 || held.at_end || held.fault != Fault::kNone) return held;
     }
     // Calls that do nothing are counted, and too many in a row are an error.
     if (input.empty()) return {};
@@ -72,15 +81,18 @@ class ZstdDecompressor final : public Decompressor {
     ZSTD_inBuffer in{input.data(), input.size(), 0};
     ZSTD_outBuffer out{output.data(), output.size(), 0};
     const size_t code = ZSTD_decompressStream(context_, &out, &in);
-    if (ZSTD_isError(code) != 0) {
-      const bool is_large = ZSTD_getErrorCode(code) == ZSTD_error_frameParameter_windowTooLarge;
-      return {.fault = is_large ? Fault::kLargeWindow : Fault::kCorrupt};
-    }
+    if (ZSTD_isError(code) != 0) return {.fault = FaultOf(ZSTD_getErrorCode(code))};
     // The library asks for a block together with the header of the next.
     constexpr size_t kBlockHeaderSize = 3;
     wanted_ = code > kBlockHeaderSize ? code - kBlockHeaderSize : std::max<size_t>(code, 1);
     is_drained_ = out.pos < out.size || code == 0;
     return {.taken = in.pos, .given = out.pos, .at_end = code == 0};
+  }
+
+  static Fault FaultOf(ZSTD_ErrorCode code) {
+    RequireMemory(code != ZSTD_error_memory_allocation);
+    if (code == ZSTD_error_frameParameter_windowTooLarge) return Fault::kLargeWindow;
+    return code == ZSTD_error_dictionary_wrong ? Fault::kUnsupported : Fault::kCorrupt;
   }
 
   // A frame, or one of the sixteen kinds that are skipped.
@@ -99,7 +111,15 @@ class XzDecompressor final : public Decompressor {
  private:
   bool Start() {
     constexpr uint64_t kBesideWindow = 1 << 20;
-    return lzma_stream_decoder(&stream_, (1U << kMaxWindowLog) + kBesideWindow, 0) == LZMA_OK;
+    constexpr uint64_t kMemoryLimit = (1U << kMaxWindowLog) + kBesideWindow;
+    return FaultOf(lzma_stream_decoder(&stream_, kMemoryLimit, 0)) == Fault::kNone;
+  }
+
+  static Fault FaultOf(lzma_ret code) {
+    RequireMemory(code != LZMA_MEM_ERROR);
+    if (code == LZMA_OK || code == LZMA_STREAM_END || code == LZMA_BUF_ERROR) return Fault::kNone;
+    if (code == LZMA_MEMLIMIT_ERROR) return Fault::kLargeWindow;
+    return code == LZMA_OPTIONS_ERROR ? Fault::kUnsupported : Fault::kCorrupt;
   }
 
   Progress Decode(Bytes input, MutableBytes output) override {
@@ -108,12 +128,10 @@ class XzDecompressor final : public Decompressor {
     stream_.next_out = reinterpret_cast<uint8_t*>(output.data());
     stream_.avail_out = output.size();
     const lzma_ret code = lzma_code(&stream_, LZMA_RUN);
-    const bool is_sound = code == LZMA_OK || code == LZMA_STREAM_END || code == LZMA_BUF_ERROR;
-    const Fault fault = code == LZMA_MEMLIMIT_ERROR ? Fault::kLargeWindow : Fault::kCorrupt;
     return {.taken = input.size() - stream_.avail_in,
             .given = output.size() - stream_.avail_out,
             .at_end = code == LZMA_STREAM_END,
-            .fault = is_sound ? Fault::kNone : fault};
+            .fault = FaultOf(code)};
   }
 
   bool Restart(uint8_t first_byte) override { return first_byte == 0xfd && Start(); }
@@ -171,7 +189,13 @@ size_t Decompressor::Run(Bytes& input, MutableBytes output) {
   return filled;
 }
 
-Failure WindowTooLarge(Codec codec) {
+Status CheckSupported(Codec codec, Decompressor::Fault fault) {
+  if (fault == Decompressor::Fault::kUnsupported) {
+    return Fail(absl::StrCat("the ", CodecName(codec),
+                             " data needs a dictionary or a filter that Tracemill does not have"),
+                "Decompress the file first.");
+  }
+  if (fault != Decompressor::Fault::kLargeWindow) return Ok();
   return Fail(absl::StrCat("the ", CodecName(codec), " data needs a window over the limit of ",
                            1U << (Decompressor::kMaxWindowLog - 20), " MiB"),
               "Decompress the file first, or compress it with the default window.");
@@ -190,7 +214,7 @@ Result<std::vector<std::byte>> Decompress(Codec codec, Bytes input, size_t max_s
   if (std::byte more{}; decompressor->Run(input, {&more, 1}) > 0) {
     return Unreadable(codec, absl::StrCat("holds more than the limit of ", max_size, " bytes"));
   }
-  if (decompressor->fault() == Decompressor::Fault::kLargeWindow) return WindowTooLarge(codec);
+  TM_TRY(CheckSupported(codec, decompressor->fault()));
   if (decompressor->fault() == Decompressor::Fault::kCorrupt) {
     return Unreadable(codec, "is damaged");
   }

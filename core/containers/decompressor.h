@@ -30,6 +30,7 @@ class Decompressor {
     kCorrupt,
     kStrayBytes,  // After the end of a whole stream. Zeros there are padding, and no fault.
     kLargeWindow,
+    kUnsupported,  // It needs a zstd dictionary, or a rare filter of xz.
   };
 
   static std::unique_ptr<Decompressor> Create(Codec codec);
@@ -63,8 +64,8 @@ class Decompressor {
   Fault fault_ = Fault::kNone;
 };
 
-// The refusal that goes with Fault::kLargeWindow.
-Failure WindowTooLarge(Codec codec);
+// Fails for the faults that a sound stream can have: kLargeWindow and kUnsupported.
+Status CheckSupported(Codec codec, Decompressor::Fault fault);
 
 // A whole stream in one call. Fails if it is cut or damaged, or holds more than `max_size` bytes.
 // Memory grows with what comes out, so `max_size` may be a size that a file merely claims.

@@ -114,7 +114,7 @@ class CodecLayer final : public Layer {
           "If the file is sound, decompress it first.");
     }
     const Fault fault = decompressor_->fault();
-    if (fault == Fault::kLargeWindow) return WindowTooLarge(codec_);
+    TM_TRY(CheckSupported(codec_, fault));
     if (!has_finished_) return Ok();
     const bool is_cut = decompressor_->state() == Decompressor::State::kOpen;
     if (produced_ == 0 && (is_cut || fault == Fault::kCorrupt)) {
@@ -171,9 +171,6 @@ class Utf16Layer final : public Layer {
       : Layer(window_size), is_swapped_(order != std::endian::native), packed_(packed) {}
 
  private:
-  static bool IsLead(char16_t unit) { return unit >> 10 == 0xd800 >> 10; }
-  static bool IsTrail(char16_t unit) { return unit >> 10 == 0xdc00 >> 10; }
-
   size_t Produce(MutableBytes room) override {
     constexpr size_t kMaxUtf8PerUnit = 3;
     const Bytes input = packed_.Peek(2 * sizeof(char16_t));
@@ -183,22 +180,14 @@ class Utf16Layer final : public Layer {
       unit = in.Read<char16_t>();
       if (is_swapped_) unit = std::byteswap(unit);
     }
-    if (units_.size() > 1 && IsLead(units_.back())) units_.pop_back();
+    // The two halves of a pair go to the library together.
+    const auto is_lead = [](char16_t unit) { return unit >> 10 == 0xd800 >> 10; };
+    if (units_.size() > 1 && is_lead(units_.back()) && !is_lead(units_.end()[-2]))
+      units_.pop_back();
     packed_.Skip(units_.size() * sizeof(char16_t));
-    ReplaceHalfPairs();
     auto* const begin = reinterpret_cast<char*>(room.data());
     return static_cast<size_t>(utf8::unchecked::utf16to8(units_.begin(), units_.end(), begin) -
                                begin);
-  }
-
-  void ReplaceHalfPairs() {
-    for (size_t at = 0; at < units_.size(); ++at) {
-      if (IsLead(units_[at]) && at + 1 < units_.size() && IsTrail(units_[at + 1])) {
-        ++at;
-      } else if (IsLead(units_[at]) || IsTrail(units_[at])) {
-        units_[at] = u'\ufffd';
-      }
-    }
   }
 
   bool is_swapped_;

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "absl/strings/str_cat.h"
 #include "containers/compressor.h"
 #include "containers/decompressor.h"
 #include "tests/core/containers/packing.h"
@@ -95,6 +96,32 @@ TEST(Decompress, TakesExactlyTheLimitAndRefusesMoreOrLess) {
 TEST(Decompress, NamesTheLimitOnTheWindow) {
   const std::string frame("\x28\xb5\x2f\xfd\0\xa0\x28\0\0", 9);
   EXPECT_THAT(Decompress(Codec::kZstd, AsBytes(frame), 100).error().message, HasSubstr("128 MiB"));
+}
+
+TEST(Decompress, DoesNotTakeAStreamWithADictionaryForDamaged) {
+  const std::string frame("\x28\xb5\x2f\xfd\1\0\7\x28\0\0", 10);
+  EXPECT_THAT(Decompress(Codec::kZstd, AsBytes(frame), 100).error().message,
+              HasSubstr("dictionary"));
+}
+
+TEST(Decompress, DoesNotTakeAStreamWithARareFilterForDamaged) {
+  // What `xz --powerpc --lzma2` starts with.
+  const std::string stream(
+      "\xfd\x37\x7a\x58\x5a\x00\x00\x04\xe6\xd6\xb4\x46\x02\x01\x05\x00\x21\x01\x16\x00\xa8\x55\x69"
+      "\xd4",
+      24);
+  EXPECT_THAT(Decompress(Codec::kXz, AsBytes(stream), 100).error().message, HasSubstr("filter"));
+}
+
+TEST(Decompressor, PassesOverSkippableZstdFrames) {
+  const std::string skippable("\x5a\x2a\x4d\x18\3\0\0\0xyz", 11);
+  const std::string packed =
+      absl::StrCat(skippable, Zstded("a"), skippable, Zstded("b"), skippable);
+  for (const size_t piece : {1, 5, 100}) {
+    const auto decompressor = Decompressor::Create(Codec::kZstd);
+    EXPECT_EQ(Feed(*decompressor, packed, piece, 1), "ab");
+    EXPECT_EQ(decompressor->state(), State::kBetween);
+  }
 }
 
 std::string OurGzip(std::string_view text, size_t piece) {

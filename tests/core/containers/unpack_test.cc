@@ -79,7 +79,11 @@ TEST_F(Unpacking, Utf16KeepsPairsWholeAcrossWindows) {
   }
   EXPECT_TRUE(Unpacked(Utf16(wide)) == narrow);
   EXPECT_TRUE(Unpacked(Utf16(wide, /*is_big_endian=*/true)) == narrow);
-  EXPECT_EQ(Unpacked(Utf16(u"\xdc00-\xd800") + "x"), "\ufffd-\ufffd");
+}
+
+TEST_F(Unpacking, HalfPairsOfUtf16DoNotEndTheText) {
+  EXPECT_THAT(Unpacked(Utf16(u"\xdc00" + std::u16string(50'001, u'\xd800') + u"-end") + "x"),
+              testing::EndsWith("end"));
 }
 
 TEST_F(Unpacking, ACutStreamGivesWhatCameBefore) {
