@@ -15,7 +15,6 @@ struct ForeignFormat {
 };
 
 constexpr std::string_view kOpenInPerfetto = "Open it as it is at https://ui.perfetto.dev.";
-constexpr std::string_view kRepack = "Unpack it first, or pack its files as a zip.";
 
 constexpr ForeignFormat kForeignFormats[] = {
     {R"(\A\s*\z)", "the file is empty",
@@ -31,9 +30,18 @@ constexpr ForeignFormat kForeignFormats[] = {
     {R"((?m)^ *\S.* +\d+(/\d+)? +(\[\d+\] +)?\d+\.\d+: +(\d+ +)?(\S+:)?\s+[0-9a-f]+ \S)",
      "this is the text of `perf script`",
      "Give the perf.data that it was made from, or open the text at https://profiler.firefox.com."},
-    {R"(\A(?s:.{257})ustar)", "this is a tar archive", kRepack},
-    {R"(\A(7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\x04\x22\x4d\x18))",
-     "this is a 7z, RAR, bzip2 or LZ4 archive", kRepack},
+};
+
+struct ForeignArchive {
+  size_t offset;
+  std::string_view magic;
+  std::string_view message;
+};
+
+constexpr ForeignArchive kForeignArchives[] = {
+    {257, "ustar", "this is a tar archive"},           {0, "7z\xbc\xaf", "this is a 7z archive"},
+    {0, "Rar!\x1a", "this is a RAR archive"},          {4, "1AY&SY", "this is a bzip2 archive"},
+    {0, "\x04\x22\x4d\x18", "this is an LZ4 archive"},
 };
 
 // A Perfetto trace has no magic number: it is field 1 over and over, each a message that is not
@@ -54,7 +62,17 @@ bool IsPerfettoTrace(Bytes head) {
 
 }  // namespace
 
+Status CheckNoForeignArchive(Bytes head) {
+  for (const auto& [offset, magic, message] : kForeignArchives) {
+    if (head.size() > offset && AsText(head).substr(offset).starts_with(magic)) {
+      return Fail(std::string(message), "Unpack it first, or pack its files as a zip.");
+    }
+  }
+  return Ok();
+}
+
 Error ExplainUnreadable(Bytes head) {
+  if (const Status archive = CheckNoForeignArchive(head); !archive) return archive.error();
   for (const auto& [pattern, message, remedy] : kForeignFormats) {
     if (RE2::PartialMatch(AsText(head), RE2(pattern, RE2::Latin1))) {
       return Fail(std::string(message), std::string(remedy)).error();

@@ -5,6 +5,7 @@
 #include "containers/zip.h"
 #include "convert/foreign_formats.h"
 #include "convert/formats.h"
+#include "symbols/text_symbols.h"
 
 namespace tracemill {
 
@@ -35,7 +36,13 @@ Result<FileContents> Session::Identify(const PackedFile& file, FileRole role) {
   }
   contents.symbols = symbols_.Add(file, diagnostics_);
   if (!contents.symbols.empty()) return contents;
+  if (role == FileRole::kSymbols) head = TM_TRY(ReadUnpackedHead(file));
+  if (role != FileRole::kRecording && IsPerfMap(AsText(head))) {
+    return Fail("this looks like a perf map, but its name does not say of which process",
+                "Name it perf-PID.map, as the runtime did.");
+  }
   if (role != FileRole::kSymbols) return Failure(ExplainUnreadable(head));
+  TM_TRY(CheckNoForeignArchive(head));
   return Fail("this is no symbol file that Tracemill knows",
               "Give an ELF or DEX file, an APK, AAB, HAP or zip, kallsyms, a mapping.txt or a "
               "perf-PID.map.");
@@ -45,6 +52,7 @@ Result<FileContents> Session::IdentifyArchive(const PackedFile& file) {
   const PackedFile archive{.name = file.name,
                            .source = TM_TRY(Unpack(file, scratch_, diagnostics_)),
                            .share = MaxUnpackedSize(file)};
+  const size_t known_trouble = diagnostics_.entries().size();
   const std::vector<ZipMember> members = TM_TRY(ListZip(archive, archive.source, diagnostics_));
   FileContents contents;
   for (const ZipMember& member : members) {
@@ -55,6 +63,10 @@ Result<FileContents> Session::IdentifyArchive(const PackedFile& file) {
   if (contents.recordings.size() < members.size())
     contents.symbols = symbols_.Add(archive, diagnostics_);
   if (contents.recordings.empty() && contents.symbols.empty()) {
+    if (diagnostics_.entries().size() > known_trouble) {
+      const Diagnostic& cause = diagnostics_.entries()[known_trouble];
+      return Fail(cause.text, cause.remedy);
+    }
     return Fail("this archive holds no recording and no symbols",
                 "Unpack it, and give the file that you mean: Tracemill then says what that is.");
   }
@@ -79,7 +91,12 @@ Result<std::string> Session::ReadText(const PackedFile& file) {
                              " MiB for an option's file"),
                 "Check that it is the file that you mean.");
   }
-  return std::string(AsText((*content)->ReadBytes({}, kMaxTextSize)));
+  const std::vector<std::byte> bytes = (*content)->ReadBytes({}, kMaxTextSize);
+  if (IsZip(bytes) || !CheckNoForeignArchive(bytes)) {
+    return Fail(absl::StrCat(file.name, ": this is an archive, and the option takes one file"),
+                "Unpack it first.");
+  }
+  return std::string(AsText(bytes));
 }
 
 }  // namespace tracemill
