@@ -1,5 +1,6 @@
 // The flags of every command that reads recordings, and the job that they describe.
 import { existsSync, readFileSync } from "node:fs";
+import { TracemillError } from "../worker/error.js";
 import type { NodeJob } from "../worker/node/run.js";
 import { attempt } from "../worker/node/system_error.js";
 import type { Catalog, OptionSpec } from "../worker/types.js";
@@ -58,8 +59,6 @@ function flagOf({ name, aliases, kind, placeholder, group, help, choices }: Opti
 
 export interface CommandJob extends NodeJob {
   options: Record<string, true | string | string[]>;
-  /** The files that named inputs. */
-  lists: string[];
 }
 
 export function jobOf(args: Arguments, catalog: Catalog, format: string): CommandJob {
@@ -78,7 +77,10 @@ export function jobOf(args: Arguments, catalog: Catalog, format: string): Comman
       "up to the next option.";
     throw usageError("there is no input", remedy);
   }
-  if ([...inputs, ...symbols].filter((path) => path === "-").length > 1) {
+  const optionFiles = catalog.options.flatMap(({ name, kind }) =>
+    kind === "file" ? given(name) : [],
+  );
+  if ([...inputs, ...symbols, ...optionFiles].filter((path) => path === "-").length > 1) {
     throw usageError("standard input can be read only once", "Give - once.");
   }
 
@@ -87,14 +89,18 @@ export function jobOf(args: Arguments, catalog: Catalog, format: string): Comman
     if (!args.values.has(name)) continue;
     options[name] = kind === "words" ? given(name) : (given(name)[0] ?? true);
   }
-  const lists = named.filter(isList).map((word) => word.slice(1));
-  return { inputs, symbols, format, options, lists };
+  const alsoRead = named.filter(isList).map((word) => word.slice(1));
+  return { inputs, symbols, format, options, alsoRead };
 }
 
 /** simpleperf separates the names by any white space. Here a whole line may also be one name. */
 function readList(path: string): string[] {
-  return new TextDecoder()
-    .decode(attempt(`read ${path}`, () => readFileSync(path)))
+  const text = new TextDecoder().decode(attempt(`read ${path}`, () => readFileSync(path)));
+  if (text.includes("\0")) {
+    const remedy = "Save it as UTF-8, with one name a line. Windows PowerShell's > writes UTF-16.";
+    throw new TracemillError("input", `${path}: this list of inputs is not UTF-8 text`, remedy);
+  }
+  return text
     .split("\n")
     .map((line) => line.trim())
     .flatMap((line) => (existsSync(line) ? line : (line.match(/\S+/g) ?? [])));

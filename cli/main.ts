@@ -17,6 +17,7 @@ import { tuneV8 } from "./tuning.js";
 
 const COMMANDS: readonly Command[] = [convert, info, top, dump, serve, symbolStore];
 const HELP_FLAGS = ["--help", "-h"];
+const HELP_WORDS = ["help", ...HELP_FLAGS];
 const EXIT_CODES: Record<ErrorKind, number> = {
   input: 1,
   empty: 1,
@@ -27,8 +28,9 @@ const EXIT_CODES: Record<ErrorKind, number> = {
 
 async function main([first, ...words]: string[]): Promise<void> {
   if (first === "--version") return print([`tracemill ${version}`]);
-  if (first === "help" || HELP_FLAGS.includes(first ?? "")) {
-    return words[0] ? main([words[0], "--help"]) : print(overview(COMMANDS));
+  if (first && HELP_WORDS.includes(first)) {
+    const topic = words.find((word) => !HELP_WORDS.includes(word));
+    return topic ? main([topic, "--help"]) : print(overview(COMMANDS));
   }
   const command = findCommand(first);
   tuneV8();

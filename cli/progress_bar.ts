@@ -1,6 +1,6 @@
 import type { Progress } from "../worker/types.js";
 import { byteSize } from "./layout.js";
-import { writeToStandardError } from "./terminal.js";
+import { isTerminal, writeToStandardError } from "./terminal.js";
 
 /** A job that ends sooner shows no bar. */
 const FIRST_DRAW_MS = 250;
@@ -17,7 +17,7 @@ export class ProgressBar {
   draw({ bytesRead, bytesTotal }: Progress): void {
     const now = performance.now();
     if (now < this.#nextDraw) return;
-    if (!process.stderr.isTTY || process.env.TERM === "dumb") {
+    if (!isTerminal("stderr") || process.env.TERM === "dumb") {
       this.#nextDraw = Number.POSITIVE_INFINITY;
       return;
     }

@@ -1,10 +1,7 @@
-import { statSync } from "node:fs";
 import type { Engine } from "../worker/engine.js";
-import { identityOf } from "../worker/node/input_files.js";
 import type { Destination } from "../worker/node/outputs.js";
-import { type NodeJob, runInNode } from "../worker/node/run.js";
+import { type NodeJob, runInto } from "../worker/node/run.js";
 import type { Progress, Report } from "../worker/types.js";
-import type { CommandJob } from "./job_flags.js";
 import { ProgressBar } from "./progress_bar.js";
 
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -12,31 +9,26 @@ const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** Runs a job under a progress bar, and commits its output only if it succeeds. */
 export async function runToEnd(
   engine: Engine,
-  job: NodeJob & Partial<Pick<CommandJob, "lists">>,
+  job: NodeJob,
   destination: Destination,
 ): Promise<Report> {
   const bar = new ProgressBar();
-  const cleanUp = () => {
-    bar.erase();
-    destination.discard();
-  };
   // With nothing to remove, a signal keeps its own effect, which also ends a blocked write.
-  if (destination.isStaged) beforeEndingSignal(cleanUp);
+  if (destination.isStaged) {
+    beforeEndingSignal(() => {
+      bar.erase();
+      destination.discard();
+    });
+  }
+  const write = (chunk: Uint8Array) => {
+    if (!destination.isStaged) bar.erase();
+    destination.write(chunk);
+  };
+  const onProgress = (progress: Progress) => bar.draw(progress);
   try {
-    destination.begin();
-    for (const list of job.lists ?? [])
-      destination.protect(identityOf(statSync(list, { bigint: true })));
-    const write = (chunk: Uint8Array) => {
-      if (!destination.isStaged) bar.erase();
-      destination.write(chunk);
-    };
-    const onProgress = (progress: Progress) => bar.draw(progress);
-    const output = { ...destination, write };
-    const report = await runInNode(engine, { ...job, output, onProgress });
-    await destination.commit();
-    return report;
+    return await runInto(engine, { ...job, onProgress }, { ...destination, write });
   } finally {
-    cleanUp();
+    bar.erase();
   }
 }
 

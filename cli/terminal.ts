@@ -1,9 +1,8 @@
 // What the command says. It writes to the descriptors, since Node's streams take time to load.
-import { writeFully } from "../worker/node/descriptors.js";
+import { fstatSync } from "node:fs";
+import { STANDARD_ERROR, STANDARD_OUTPUT, writeFully } from "../worker/node/descriptors.js";
 import { openFile } from "../worker/node/outputs.js";
 import type { Diagnostic } from "../worker/types.js";
-
-const STANDARD_ERROR = 2;
 
 /** Controls, line separators and the marks that reorder text. */
 const ACTS_ON_TERMINAL = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
@@ -15,6 +14,12 @@ function escaped(character: string): string {
 /** Text from a file, or a file's name, in a form that can neither forge a line nor act. */
 export function printable(text: string): string {
   return text.replace(ACTS_ON_TERMINAL, escaped);
+}
+
+/** Node's stream is asked only of a device: it would make a pipe non-blocking, for all who share it. */
+export function isTerminal(stream: "stdout" | "stderr"): boolean {
+  const fd = stream === "stdout" ? STANDARD_OUTPUT : STANDARD_ERROR;
+  return fstatSync(fd).isCharacterDevice() && process[stream].isTTY;
 }
 
 /** Writes lines to standard output. */

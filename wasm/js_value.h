@@ -45,7 +45,7 @@ emscripten::val JsArray(const Range& items, Convert convert) {
   return array;
 }
 
-// {error: {kind, message, remedy}}, which worker/engine.ts throws.
+// {error: {kind, message, remedy}}, which worker/core.ts throws.
 emscripten::val JsError(const Error& error);
 
 }  // namespace tracemill

@@ -95,7 +95,7 @@ export class Session {
       for (const [name, value] of Object.entries(request.options ?? {})) {
         this.#setOption(handle, name, value);
       }
-      this.#call(() => handle.start(this.#handle, request.recordings, request.format));
+      this.#call(() => handle.start(this.#handle, request.recordings, `${request.format}`));
       request.onStart?.(handle);
       await this.#stepToEnd(handle, request);
       return { report: this.#report(handle), handle, close: () => this.#closeJob(handle) };
@@ -144,6 +144,7 @@ export class Session {
     } catch (error) {
       if (error instanceof TracemillError && !this.#core.isBroken) {
         error.report = this.#report(job);
+        error.diagnostics = error.report.diagnostics;
       }
       throw error;
     }

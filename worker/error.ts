@@ -10,6 +10,8 @@ export class TracemillError extends Error {
   override readonly name = "TracemillError";
   /** What the job had found out by then. */
   report: Report | undefined;
+  /** What had been found wrong by then, which may explain the failure. */
+  diagnostics: Diagnostic[] = [];
 
   constructor(
     readonly kind: ErrorKind,
@@ -18,10 +20,5 @@ export class TracemillError extends Error {
     options?: ErrorOptions,
   ) {
     super(message, options);
-  }
-
-  /** What had been found wrong by then, which may explain the failure. */
-  get diagnostics(): Diagnostic[] {
-    return this.report?.diagnostics ?? [];
   }
 }

@@ -1,5 +1,4 @@
-import { writesParts } from "../../worker/api/options.js";
-import { type Destination, openFile, openFolder } from "../../worker/node/outputs.js";
+import { type Destination, openDestination } from "../../worker/node/outputs.js";
 import type { Catalog, OutputFormat } from "../../worker/types.js";
 import { type Arguments, type Flag, usageError } from "../arguments.js";
 import type { Command } from "../command.js";
@@ -7,7 +6,7 @@ import { jobFlags, jobOf, REPLACED_TOOLS } from "../job_flags.js";
 import { table } from "../layout.js";
 import { runToEnd } from "../run_job.js";
 import { nearest } from "../suggest.js";
-import { tellDiagnostics } from "../terminal.js";
+import { isTerminal, tellDiagnostics } from "../terminal.js";
 import { dump } from "./listings.js";
 
 const OWN_FLAGS: Flag[] = [
@@ -82,8 +81,8 @@ export const convert: Command = {
     }
     const format = chooseFormat(args, path, fileFormats(engine.catalog));
     const job = jobOf({ ...args, positionals }, engine.catalog, format);
-    const destination = writesParts(job.options) ? openFolder(path) : openFile(path);
-    const output = path === "-" && process.stdout.isTTY ? textOnly(destination) : destination;
+    const destination = openDestination(path, job.options);
+    const output = path === "-" && isTerminal("stdout") ? textOnly(destination) : destination;
     tellDiagnostics((await runToEnd(engine, job, output)).diagnostics);
   },
 };

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { createWriteStream, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { finished } from "node:stream/promises";
 import { test } from "node:test";
 import { convert, inspect, TracemillError } from "tracemill";
 import { convert as byCommand, fixture, tempFolder } from "./support/command.mjs";
@@ -20,8 +21,16 @@ test("paths or bytes in, and a path, chunks or bytes out, all give the command's
   assert.ok(expected.equals(readFileSync(path)));
 
   const chunks = [];
-  await convert({ ...request, output: { write: (chunk) => chunks.push(chunk.slice()) } });
+  await convert({ ...request, output: { write: (chunk) => chunks.push(chunk) } });
   assert.ok(expected.equals(Buffer.concat(chunks)));
+});
+
+test("a stream, which writes its chunks later, can be the output", async () => {
+  const request = { inputs: Array(20).fill(TRACE), format: "systrace" };
+  const output = createWriteStream(join(tempFolder(), "out"));
+  await convert({ ...request, output });
+  await finished(output.end());
+  assert.ok(readFileSync(output.path).equals((await convert(request)).bytes));
 });
 
 test("conversions can run side by side", async () => {
@@ -67,6 +76,9 @@ test("a failure is a TracemillError with a kind and a remedy", async () => {
   const cases = [
     [{ inputs: [{ name: "note", bytes: Buffer.from("hello") }] }, "input", /^note: /],
     [{ inputs: [] }, "usage", /no recording/],
+    [{ inputs: [{ name: "a", bytes: new ArrayBuffer(9) }] }, "usage", /unknown form/],
+    [{ inputs: [readFileSync(TRACE)] }, "usage", /unknown form/],
+    [{ format: undefined }, "usage", /no output format/],
     [{ format: "pdf" }, "usage", /no output format "pdf"/],
     [{ options: { depth: 1 } }, "usage", /no option --depth/],
     [{ format: "autofdo", options: { split: true } }, "usage", /several files/],
@@ -77,6 +89,15 @@ test("a failure is a TracemillError with a kind and a remedy", async () => {
     assert.match(error.message, message);
     assert.equal(error.kind, kind);
   }
+});
+
+test("a failure keeps the warnings about symbol files", async () => {
+  const request = { inputs: [TRACE], symbols: [tempFolder()], format: "autofdo" };
+  const { diagnostics } = await convert(request).catch((error) => error);
+  assert.deepEqual(
+    diagnostics.map(({ id }) => id),
+    ["not-symbols"],
+  );
 });
 
 test("what the caller's output throws comes back as it is", async () => {

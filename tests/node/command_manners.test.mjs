@@ -84,6 +84,21 @@ test("named pipes work as input and output, and are not replaced", () => {
   assert.ok(fs.statSync(join(cwd, "out")).isFIFO());
 });
 
+test("/dev/stdout is standard output, so a file that the shell appends to is not replaced", () => {
+  const cwd = tempFolder({ log: "before\n" });
+  const line = commandLine(["convert", TRACE, "--to", "folded", "-o", "/dev/stdout"]);
+  execFileSync("sh", ["-c", `{ ${line}; echo after; } >> log`], { cwd });
+  assert.deepEqual(contentsOf(cwd), { log: `before\n${convert(TRACE, "folded").bytes}after\n` });
+});
+
+test("a full pipe that another program has made non-blocking is waited for", () => {
+  const args = [...manyTimes(10), "--to", "fxt"];
+  const unblock = `'${process.execPath}' -e 'process.stdout; process.kill(process.pid, "SIGKILL")'`;
+  const line = `{ ${unblock}; ${commandLine(["convert", ...args, "-o", "-"])}; } | (sleep 0.5; cat)`;
+  const { stdout } = spawnSync("sh", ["-c", line], { maxBuffer: 1 << 30 });
+  assert.ok(stdout.equals(convert([], "fxt", args).bytes));
+});
+
 test("a closed pipe ends it quietly", async () => {
   const child = startTracemill(["convert", ...manyTimes(100), "--to", "fxt", "-o", "-"]);
   const said = child.stderr.toArray();
@@ -191,6 +206,15 @@ test("a replaced output keeps its permissions, and a link to it stays a link", (
   assert.equal(fs.statSync(join(cwd, "real/out")).mode & 0o777, 0o600);
 });
 
+test("a file that root replaces stays its owner's", { skip: process.getuid() !== 0 }, () => {
+  const path = join(tempFolder({ "out.folded": "old" }), "out.folded");
+  fs.chownSync(path, 1234, 5678);
+  fs.chmodSync(path, 0o664);
+  assert.equal(tracemill(["convert", TRACE, "-o", path]).status, 0);
+  const { uid, gid, mode } = fs.statSync(path);
+  assert.deepEqual([uid, gid, mode & 0o777], [1234, 5678, 0o664]);
+});
+
 test("--split writes one file for each binary, and keeps the folder's other files", () => {
   const cwd = tempFolder({ "out/mine": "kept" });
   const args = ["convert", ETM, "--symbols", ETM_SYMBOLS, "--to", "autofdo", "--split", "-o"];
@@ -201,6 +225,11 @@ test("--split writes one file for each binary, and keeps the folder's other file
   assert.deepEqual(contentsOf(join(cwd, "out")), { ...parts, mine: "kept" });
   assert.deepEqual(fs.readdirSync(cwd), ["new", "out"]);
   assert.equal(tracemill([...args, "out/mine"], { cwd }).status, 2);
+
+  const replaced = join(cwd, "out", Object.keys(parts)[0]);
+  fs.chmodSync(replaced, 0o600);
+  assert.equal(tracemill([...args, "out"], { cwd }).status, 0);
+  assert.equal(fs.statSync(replaced).mode & 0o777, 0o600);
 });
 
 test("a binary's path in a recording does not steer where --split writes", () => {

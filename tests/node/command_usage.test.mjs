@@ -37,6 +37,7 @@ test("a command's help has only the options that bear on it", () => {
   assert.match(tracemill(["help", "convert"]).stdout, /--split/);
   assert.doesNotMatch(tracemill(["help", "convert"]).stdout, /--rows/);
   assert.match(tracemill(["help", "top"]).stdout, /--rows/);
+  assert.match(tracemill(["help", "--help"]).stdout, /^Commands:/m);
   assert.doesNotMatch(tracemill(["help", "top"]).stdout, /--split/);
 });
 
@@ -68,6 +69,7 @@ test("wrong usage exits with 2, says what to do, and writes nothing", () => {
     [["convert", TRACE, "--to", "fxt", "-o", "."], /is a folder/],
     [["convert", "-o", "x.fxt", "--pid", "1", TRACE], /Put it first/],
     [["convert", "-", "--symbols", "-", "-o", "x.fxt"], /only once/],
+    [["convert", "-", "--filter-file", "-", "-o", "x.fxt"], /only once/],
     [["serve", "--port", "65536"], /from 0 to 65535/],
     [["symbol-store", ETM_SYMBOLS], /Add -o FOLDER/],
   ];

@@ -1,12 +1,14 @@
 // The public API for bundlers. docs/api.md describes it.
 import { BlobFile } from "../browser/blob_file.js";
+import { pause } from "../browser/pause.js";
 import { MemoryStorage } from "../browser/temporary_file.js";
 import { Engine } from "../engine.js";
 import type { HostFile, HostOutput } from "../host.js";
 import type { Report } from "../types.js";
 import { runJob, symbolFile } from "./job.js";
-import { fileInMemory, OutputInMemory } from "./memory.js";
-import { requireOneFile, resolveOptions } from "./options.js";
+import { fileInMemory } from "./memory.js";
+import { resolveOptions } from "./options.js";
+import { deliver } from "./output.js";
 import type { Converted, ConvertRequest, BrowserInput as Input, InspectRequest } from "./types.js";
 
 export { type ErrorKind, TracemillError } from "../error.js";
@@ -18,13 +20,10 @@ export type * from "./types.js";
 export function convert(request: ConvertRequest<Input> & { output: HostOutput }): Promise<Report>;
 /** Converts recordings, and returns the result. */
 export function convert(request: ConvertRequest<Input>): Promise<Converted>;
-export async function convert(
+export function convert(
   request: ConvertRequest<Input> & { output?: HostOutput },
 ): Promise<Report | Converted> {
-  if (!request.output?.beginPart) requireOneFile(request.options);
-  if (request.output) return run(request);
-  const output = new OutputInMemory();
-  return { ...(await run({ ...request, output })), bytes: output.bytes() };
+  return deliver(request.output, request.options, (output) => run({ ...request, output }));
 }
 
 /** Reads recordings, and says what they hold and which of their binaries were found. */
@@ -55,16 +54,7 @@ async function compile(): Promise<WebAssembly.Module> {
 
 /** Only a worker can read a part of a file without giving way, as the core needs. */
 async function open(input: Input): Promise<HostFile> {
-  if (!(input instanceof Blob)) return fileInMemory(input.name, input.bytes);
+  if (!(input instanceof Blob)) return fileInMemory(input);
   if ("FileReaderSync" in globalThis) return new BlobFile(input.name, input);
-  return fileInMemory(input.name, new Uint8Array(await input.arrayBuffer()));
-}
-
-/** A timer would do, but browsers slow timers down. */
-function pause(): Promise<void> {
-  return new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(undefined);
-  });
+  return fileInMemory({ name: input.name, bytes: new Uint8Array(await input.arrayBuffer()) });
 }

@@ -1,6 +1,14 @@
-import type { HostFile, HostOutput } from "../host.js";
+import { TracemillError } from "../error.js";
+import type { HostFile } from "../host.js";
+import type { NamedBytes } from "./types.js";
 
-export function fileInMemory(name: string, bytes: Uint8Array): HostFile {
+export function fileInMemory({ name, bytes }: NamedBytes): HostFile {
+  // For callers without types. An ArrayBuffer would pass for an empty file.
+  if (typeof name !== "string" || !ArrayBuffer.isView(bytes)) {
+    const remedy =
+      "Give { name, bytes } with a Uint8Array, a path in Node, or a File in a browser.";
+    throw new TracemillError("usage", "one of the files is given in an unknown form", remedy);
+  }
   return {
     name,
     size: bytes.length,
@@ -10,22 +18,4 @@ export function fileInMemory(name: string, bytes: Uint8Array): HostFile {
       return part.length;
     },
   };
-}
-
-export class OutputInMemory implements HostOutput {
-  readonly #chunks: Uint8Array[] = [];
-
-  write(chunk: Uint8Array): void {
-    this.#chunks.push(chunk.slice());
-  }
-
-  bytes(): Uint8Array<ArrayBuffer> {
-    const all = new Uint8Array(this.#chunks.reduce((size, chunk) => size + chunk.length, 0));
-    let offset = 0;
-    for (const chunk of this.#chunks) {
-      all.set(chunk, offset);
-      offset += chunk.length;
-    }
-    return all;
-  }
 }

@@ -2,6 +2,10 @@
 import { readSync, writeSync } from "node:fs";
 import { codeOf } from "./system_error.js";
 
+export const STANDARD_INPUT = 0;
+export const STANDARD_OUTPUT = 1;
+export const STANDARD_ERROR = 2;
+
 const FULL_PIPE_WAIT_MS = 1;
 
 /** Returns how much was read, which is less than `into` only at the end of the file. */

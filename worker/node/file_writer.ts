@@ -1,5 +1,6 @@
-import { closeSync, fchmodSync, openSync, write } from "node:fs";
+import { closeSync, fchmodSync, fchownSync, openSync, type Stats, write } from "node:fs";
 import { writeFully } from "./descriptors.js";
+import { succeeds } from "./system_error.js";
 
 /** A smaller file is not worth starting a thread for. */
 const WRITTEN_AT_ONCE = 2 << 20;
@@ -8,6 +9,16 @@ const BUFFER_SIZE = 1 << 20;
 const STEADY_WRITES = 8;
 /** Within a step nothing can be waited for. Past this many, the core's thread writes by itself. */
 const MAX_WRITES = 32;
+
+const OWNER_ONLY = 0o600;
+const UNCHANGED = -1;
+
+/** As far as the user may and the file system can. No other group gets the old group's rights. */
+function inheritAccess(fd: number, { uid, gid, mode }: Stats): void {
+  const hasGroup = succeeds(() => fchownSync(fd, UNCHANGED, gid));
+  succeeds(() => fchmodSync(fd, mode & (hasGroup ? 0o777 : 0o707)));
+  succeeds(() => fchownSync(fd, uid, UNCHANGED));
+}
 
 /**
  * Writes a new file. The system takes about as long to store a large output as the core takes to
@@ -21,9 +32,10 @@ export class FileWriter {
   #failure: { error: unknown } | undefined;
   #closed: Promise<void> | undefined;
 
-  constructor(path: string, mode?: number) {
-    this.#fd = openSync(path, "wx", mode);
-    if (mode !== undefined) fchmodSync(this.#fd, mode & 0o777);
+  /** The file gets the owner and the permissions of `replaced`. */
+  constructor(path: string, replaced: Stats | undefined) {
+    this.#fd = openSync(path, "wx", replaced ? OWNER_ONLY : undefined);
+    if (replaced) inheritAccess(this.#fd, replaced);
   }
 
   write(chunk: Uint8Array): void {

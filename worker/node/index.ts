@@ -1,6 +1,5 @@
 // The public API in Node. docs/api.md describes it.
-import { OutputInMemory } from "../api/memory.js";
-import { requireOneFile, writesParts } from "../api/options.js";
+import { deliver } from "../api/output.js";
 import type {
   Converted,
   ConvertRequest,
@@ -9,8 +8,8 @@ import type {
 } from "../api/types.js";
 import type { HostOutput } from "../host.js";
 import type { Report } from "../types.js";
-import { openFile, openFolder } from "./outputs.js";
-import { createEngine, runInNode } from "./run.js";
+import { openDestination } from "./outputs.js";
+import { createEngine, runInNode, runInto } from "./run.js";
 
 export type * from "../api/types.js";
 export { type ErrorKind, TracemillError } from "../error.js";
@@ -28,24 +27,8 @@ export async function convert(
 ): Promise<Report | Converted> {
   const { output, ...job } = request;
   const engine = await createEngine();
-  if (output === undefined) {
-    requireOneFile(job.options);
-    const memory = new OutputInMemory();
-    return { ...(await runInNode(engine, { ...job, output: memory })), bytes: memory.bytes() };
-  }
-  if (typeof output !== "string") {
-    if (!output.beginPart) requireOneFile(job.options);
-    return runInNode(engine, { ...job, output });
-  }
-  const destination = writesParts(job.options) ? openFolder(output) : openFile(output);
-  try {
-    destination.begin();
-    const report = await runInNode(engine, { ...job, output: destination });
-    await destination.commit();
-    return report;
-  } finally {
-    destination.discard();
-  }
+  if (typeof output === "string") return runInto(engine, job, openDestination(output, job.options));
+  return deliver(output, job.options, (taker) => runInNode(engine, { ...job, output: taker }));
 }
 
 /** Reads recordings, and says what they hold and which of their binaries were found. */

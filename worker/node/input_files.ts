@@ -9,17 +9,21 @@ import {
 import type { Readable } from "node:stream";
 import { TracemillError } from "../error.js";
 import type { HostFile } from "../host.js";
-import { readFully } from "./descriptors.js";
+import { readFully, STANDARD_INPUT } from "./descriptors.js";
 import { attempt, explain } from "./system_error.js";
 import { TemporaryFile } from "./temporary.js";
 
 /** Far below any system's limit, however many files a job has. */
 const MAX_OPEN_FILES = 64;
-const STANDARD_INPUT = 0;
 
 /** The same for every path and link that leads to one file. */
 export function identityOf(stats: BigIntStats): string {
   return `${stats.dev}:${stats.ino}`;
+}
+
+export function identityAt(path: string): string | undefined {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats && identityOf(stats);
 }
 
 /** The files that one job reads. */

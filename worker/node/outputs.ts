@@ -12,18 +12,18 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   statSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { type SplitOptions, writesParts } from "../api/options.js";
 import { TracemillError } from "../error.js";
 import type { HostOutput } from "../host.js";
-import { writeFully } from "./descriptors.js";
+import { STANDARD_OUTPUT, writeFully } from "./descriptors.js";
 import { FileWriter } from "./file_writer.js";
-import { identityOf } from "./input_files.js";
+import { identityAt, identityOf } from "./input_files.js";
 import { attempt, attemptLater } from "./system_error.js";
 import { temporaryPath } from "./temporary.js";
-
-const STANDARD_OUTPUT = 1;
 
 export interface Destination extends HostOutput {
   /** Whether something of its own lies on the disk until it is committed or discarded. */
@@ -31,10 +31,15 @@ export interface Destination extends HostOutput {
   /** Creates that, before the work. Until then, the caller can prepare for its removal. */
   begin(): void;
   /** Names a file that the job reads, and throws if that would be replaced. */
-  protect(identity: string): void;
+  protect(identity: string | undefined): void;
   commit(): Promise<void>;
   /** Removes what has not been committed. */
   discard(): void;
+}
+
+/** A folder if the options give several files, or else a file. */
+export function openDestination(path: string, options: SplitOptions): Destination {
+  return writesParts(options) ? openFolder(path) : openFile(path);
 }
 
 /** The file at `path`, "-" for standard output. */
@@ -45,22 +50,19 @@ export function openFile(path: string): Destination {
     if (old?.isDirectory() || /[/\\]$/.test(path)) {
       throw new TracemillError("usage", `${path} is a folder`, "Name a file to write.");
     }
+    // As /dev/stdout is. The shell may have opened it to append, and may write more to it.
+    if (old && identityAt(path) === identityOfOpen(STANDARD_OUTPUT)) return openFile("-");
     // A device or a pipe must not be replaced.
     if (old && !old.isFile()) return direct(path, openSync(path, "w"));
     if (old) accessSync(path, constants.W_OK);
-    return stagedFile(path, old?.mode);
+    return stagedFile(path, old);
   });
 }
 
-function refuseIfSame(name: string, own: string | undefined, input: string): void {
-  if (own !== input) return;
+function refuseIfSame(name: string, own: string | undefined, input: string | undefined): void {
+  if (own === undefined || own !== input) return;
   const message = `the output ${name} is also an input`;
   throw new TracemillError("usage", message, "Choose another place for the output.");
-}
-
-function identityAt(path: string): string | undefined {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return stats && identityOf(stats);
 }
 
 /** Where a write to `path` would land, so that a link stays a link. */
@@ -70,8 +72,12 @@ function placeOf(path: string): string {
   return isLink ? placeOf(resolve(dirname(place), readlinkSync(place))) : place;
 }
 
+function identityOfOpen(fd: number): string {
+  return identityOf(fstatSync(fd, { bigint: true }));
+}
+
 function direct(name: string, fd: number): Destination {
-  const own = identityOf(fstatSync(fd, { bigint: true }));
+  const own = identityOfOpen(fd);
   return {
     isStaged: false,
     begin() {},
@@ -84,13 +90,13 @@ function direct(name: string, fd: number): Destination {
   };
 }
 
-function stagedFile(path: string, oldMode: number | undefined): Destination {
+function stagedFile(path: string, old: Stats | undefined): Destination {
   const doing = `write ${path}`;
   const own = identityAt(path);
   const place = placeOf(path);
   const staged = temporaryPath(dirname(place));
   let file: FileWriter | undefined;
-  const opened = () => (file ??= new FileWriter(staged, oldMode));
+  const opened = () => (file ??= new FileWriter(staged, old));
   return {
     isStaged: true,
     begin: () => attempt(doing, opened),
@@ -139,9 +145,12 @@ export function openFolder(path: string, placePart = underItsName): Destination 
       attempt(`write ${join(path, name)}`, () => {
         if (name !== basename(name)) throw new Error(`the part name ${name} is not plain`);
         const own = identityAt(join(place, name));
-        if (own && inputs.has(own)) refuseIfSame(join(path, name), own, own);
+        if (inputs.has(own)) refuseIfSame(join(path, name), own, own);
         if (part) closing.push(part.close());
-        part = new FileWriter(join(staged, name));
+        part = new FileWriter(
+          join(staged, name),
+          statSync(join(place, name), { throwIfNoEntry: false }),
+        );
         names.push(name);
       }),
     write(chunk) {

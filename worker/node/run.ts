@@ -6,7 +6,7 @@ import type { NodeInput as Input, InspectRequest } from "../api/types.js";
 import { Engine } from "../engine.js";
 import type { HostFile, HostOutput } from "../host.js";
 import type { Report } from "../types.js";
-import { InputFiles } from "./input_files.js";
+import { InputFiles, identityAt } from "./input_files.js";
 import type { Destination } from "./outputs.js";
 import { isFolder, symbolFolder } from "./symbol_folder.js";
 import { TemporaryFile } from "./temporary.js";
@@ -14,6 +14,8 @@ import { TemporaryFile } from "./temporary.js";
 export interface NodeJob extends Omit<InspectRequest<Input>, "options"> {
   format: string;
   options?: object | undefined;
+  /** Files that the caller has read for the job, which the output must not replace either. */
+  alsoRead?: readonly string[] | undefined;
   /** Added before `symbols`. */
   moreSymbols?: ((files: InputFiles) => SymbolSource[]) | undefined;
   output?: (HostOutput & Partial<Pick<Destination, "protect">>) | undefined;
@@ -31,19 +33,29 @@ function pause(): Promise<void> {
   return new Promise((resolve) => setImmediate(resolve));
 }
 
+/** Commits the output only if the job succeeds. */
+export async function runInto(engine: Engine, job: NodeJob, output: Destination): Promise<Report> {
+  try {
+    for (const path of job.alsoRead ?? []) output.protect(identityAt(path));
+    output.begin();
+    const report = await runInNode(engine, { ...job, output });
+    await output.commit();
+    return report;
+  } finally {
+    output.discard();
+  }
+}
+
 export async function runInNode(engine: Engine, job: NodeJob): Promise<Report> {
   const { format, output, signal } = job;
   const files = new InputFiles();
   const storage = new TemporaryFile();
   const protect = (file: HostFile) => {
-    const identity = files.identityOf(file);
-    if (identity) output?.protect?.(identity);
+    output?.protect?.(files.identityOf(file));
     return file;
   };
   const open = async (input: Input) =>
-    typeof input === "string"
-      ? protect(await files.open(input, signal))
-      : fileInMemory(input.name, input.bytes);
+    typeof input === "string" ? protect(await files.open(input, signal)) : fileInMemory(input);
 
   try {
     signal?.throwIfAborted();

@@ -6,6 +6,7 @@ import type { SymbolSource } from "../api/job.js";
 import type { InputFiles } from "./input_files.js";
 import { type Destination, openFolder } from "./outputs.js";
 import { symbolFolder } from "./symbol_folder.js";
+import { succeeds } from "./system_error.js";
 
 const BY_BUILD_ID = "buildid";
 
@@ -29,19 +30,11 @@ export function openStore(root: string, onStored: (buildId: string) => void): De
     const folder = join(place, BY_BUILD_ID, buildId);
     mkdirSync(folder, { recursive: true });
     if (secondRole) {
-      linkOrCopy(staged, `${staged}.twin`);
-      renameSync(`${staged}.twin`, join(folder, secondRole));
+      const twin = `${staged}.twin`;
+      if (!succeeds(() => linkSync(staged, twin))) copyFileSync(staged, twin);
+      renameSync(twin, join(folder, secondRole));
     }
     renameSync(staged, join(folder, role));
     onStored(buildId);
   });
-}
-
-/** Not every file system has hard links. */
-function linkOrCopy(existing: string, path: string): void {
-  try {
-    linkSync(existing, path);
-  } catch {
-    copyFileSync(existing, path);
-  }
 }

@@ -37,3 +37,14 @@ export function attempt<T>(doing: string, action: () => T): T {
 export function attemptLater<T>(doing: string, action: () => Promise<T>): Promise<T> {
   return action().catch((error) => Promise.reject(explain(error, doing)));
 }
+
+/** For what not every user may do, or not every file system can. */
+export function succeeds(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
+    return false;
+  }
+}
