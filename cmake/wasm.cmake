@@ -1,26 +1,17 @@
 # Links wasm/ into tracemill.wasm, and tracemill.js, an ES module whose default export starts it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/wasm/*.cc")
-file(GLOB_RECURSE js_libraries CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/wasm/*.js")
-if(NOT sources)
-  return()
-endif()
-
 add_executable(tracemill ${sources})
 target_include_directories(tracemill PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(tracemill PRIVATE convert embind)
 use_core_header(tracemill)
-set_target_properties(tracemill PROPERTIES LINK_DEPENDS "${js_libraries}")
-list(TRANSFORM js_libraries PREPEND "--js-library=")
 
 target_link_options(tracemill PRIVATE
-  ${js_libraries}
   --no-entry
   -sMODULARIZE
   -sEXPORT_ES6
   # The host brings the compiled module, so one loader with no Node code serves every host.
   -sENVIRONMENT=web,worker
-  -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr,onAbort
-  -sEXPORTED_RUNTIME_METHODS=HEAPU8
+  -sINCOMING_MODULE_JS_API=instantiateWasm,print,printErr
   -sFILESYSTEM=0
   -sALLOW_MEMORY_GROWTH
   -sMAXIMUM_MEMORY=4GB

@@ -13,7 +13,7 @@ export async function declareCatalog(folder) {
   const formats = outputs.filter(({ use }) => use === "file" || use === "text").map(({ id }) => id);
   return [
     "// Generated from the tables in core/convert.",
-    `export type Format = ${union(formats) || "never"};`,
+    `export type Format = ${union(formats)};`,
     "export interface Options<Input> {",
     ...options.map(
       (spec) => `  /** ${spec.help} */\n  "${spec.name}"?: ${typeOf(spec)} | undefined;`,

@@ -1,5 +1,5 @@
 // What the licences of the libraries ask to go with the module.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { PINS } from "../setup/pins.mjs";
 import { RECIPES } from "../setup/recipes.mjs";
@@ -23,6 +23,7 @@ const LGPL_SOURCES = {
   libdwarf: ["src/lib/libdwarf/dwarf.h", "src/lib/libdwarf/LGPL.txt"],
   libiberty: [
     ...["ansidecl", "demangle", "libiberty", "safe-ctype"].map((name) => `include/${name}.h`),
+    "include/COPYING", // Two of those headers, which give no code, are under the GPL.
     ...["COPYING.LIB", "rust-demangle.c", "safe-ctype.c"].map((name) => `libiberty/${name}`),
   ],
 };
@@ -45,7 +46,7 @@ export async function noticesText({ emscripten }) {
     section("Emscripten's runtime (MIT)", emscripten, ["LICENSE"]),
     section("musl (MIT)", emscripten, ["system/lib/libc/musl/COPYRIGHT"]),
     section(
-      "LLVM's libc++, libc++abi, libunwind and compiler-rt (Apache-2.0 WITH LLVM-exception)",
+      "LLVM's libc++, libc++abi with its demangler, libunwind and compiler-rt (Apache-2.0 WITH LLVM-exception)",
       emscripten,
       ["system/lib/libcxx/LICENSE.TXT"],
     ),
@@ -74,6 +75,15 @@ export async function writeSourceArchive(path) {
     const folder = basename(await setUpSource(name));
     libraries.push(...LGPL_SOURCES[name].map((part) => `sources/${folder}/${part}`));
   }
-  const own = OWN_SOURCES.filter((name) => existsSync(join(ROOT, name)));
-  capture("tar", ["--numeric-owner", "-czf", path, "-C", ROOT, ...own, "-C", CACHE, ...libraries]);
+  capture("tar", [
+    "--numeric-owner",
+    "-czf",
+    path,
+    "-C",
+    ROOT,
+    ...OWN_SOURCES,
+    "-C",
+    CACHE,
+    ...libraries,
+  ]);
 }

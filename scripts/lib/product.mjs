@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { packageProgram } from "../setup/packages.mjs";
 import { declareCatalog } from "./catalog_types.mjs";
@@ -68,7 +68,7 @@ async function buildPage(toolchain) {
   const notices = await noticesText(toolchain);
   writeIfChanged(join(ROOT, "build", NOTICES), notices);
   say("Bundling the page");
-  if (existsSync(join(ROOT, "web"))) vite("--config", "web/vite.config.ts");
+  vite("--config", "web/vite.config.ts");
   for (const folder of [DIST, join(DIST, "web")]) writeIfChanged(join(folder, NOTICES), notices);
   await writeSourceArchive(join(DIST, "web", SOURCE_ARCHIVE));
 }

@@ -2,7 +2,7 @@
  * @typedef {object} Pin
  * @property {string} version
  * @property {string} licence An SPDX expression, for the parts that are compiled.
- * @property {string[]} licenceFiles Their text, in the source.
+ * @property {string[]} licenceFiles Their text and their copyright notice, in the source.
  * @property {{name: string, sha256: string}} debian The source package of Debian 13, and the hash
  *   of its original tarball.
  * @property {{url: string, sha256?: string}} upstream The makers' release, with its own hash where
@@ -89,7 +89,7 @@ export const PINS = {
   opencsd: {
     version: "1.5.5",
     licence: "BSD-3-Clause",
-    licenceFiles: ["LICENSE"],
+    licenceFiles: ["decoder/include/opencsd.h", "LICENSE"],
     debian: {
       name: "libopencsd",
       sha256: "1df9b61656ac96bc5cca082d8c32a9f25ed07ef684d7d666911280cf162b7d93",
@@ -109,7 +109,7 @@ export const PINS = {
   libiberty: {
     version: "20250315",
     licence: "LGPL-2.1-or-later",
-    licenceFiles: ["libiberty/rust-demangle.c", "libiberty/COPYING.LIB"],
+    licenceFiles: ["libiberty/rust-demangle.c", "libiberty/safe-ctype.c", "libiberty/COPYING.LIB"],
     debian: {
       name: "libiberty",
       sha256: "5b510b5e0918dcb00a748900103365a00411855f202089ff81dc5ef99d8beeaa",

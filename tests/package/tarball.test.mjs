@@ -50,6 +50,10 @@ test("tracemill serve has the page, with the notices and the source that they pr
   for (const name of [...libraries.split(" "), "musl", "Preact"]) {
     assert.match(notices, new RegExp(`^=+\n${name} `, "m"));
   }
+  // The BSD licences ask for the holder's notice, which not every LICENSE file has.
+  for (const section of notices.split(/^={100}\n/m).filter((text) => /^.*BSD-3/.test(text))) {
+    assert.match(section, /^\W*(copyright +)?Copyright (\(c\)|\d)/m, section.split("\n")[0]);
+  }
   assert.match(notices, /GNU LESSER GENERAL PUBLIC LICENSE/);
 
   const input = Buffer.from(await (await get("source.tar.gz")).arrayBuffer());
