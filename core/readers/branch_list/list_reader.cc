@@ -22,8 +22,9 @@ constexpr size_t kBytesPerStep = size_t{1} << 20;
 constexpr Problem kDamagedMessages{
     "list.damaged-messages", Severity::kWarning,
     "parts of the branch list are cut short or damaged, and were skipped",
-    "A part that unpacks past the limit of 2,000 times its size counts as damaged. If the file was "
-    "copied, copy it again in binary mode."};
+    "A part counts as damaged if it unpacks past the limit of 2,000 times its size, or has a "
+    "sequence past the limit of 67,108,864 branches. If the file was copied, copy it again in "
+    "binary mode."};
 
 bool IsChunked(Bytes head) { return AsText(head).starts_with(kBranchListMagic); }
 

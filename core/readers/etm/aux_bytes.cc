@@ -72,6 +72,7 @@ AuxBytes::Opened AuxBytes::Open(const Payload& payload) {
       opened.unpacked = std::move(*bytes);
     }
   }
+  has_bad_payload_ |= opened.is_compressed && opened.unpacked.empty();
   return opened;
 }
 

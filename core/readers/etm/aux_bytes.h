@@ -19,6 +19,9 @@ class AuxBytes {
   // Returns how much it filled: less than all where the recording lacks the bytes.
   size_t Read(BufferId buffer, uint64_t offset, MutableBytes into);
 
+  // Whether a compressed payload was damaged, or too large.
+  bool has_bad_payload() const { return has_bad_payload_; }
+
  private:
   // The payload of a buffer that was read last.
   struct Opened {
@@ -34,6 +37,7 @@ class AuxBytes {
   const TraceIndex& index_;
   absl::flat_hash_map<BufferId, Opened> opened_;
   uint64_t unpacked_size_ = 0;
+  bool has_bad_payload_ = false;
 };
 
 }  // namespace tracemill::etm

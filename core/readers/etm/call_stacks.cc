@@ -57,8 +57,10 @@ CallStacks::CallStacks(Model& model, SliceSink& sink, bool has_made_up_times)
 
 [[gnu::always_inline]] inline void CallStacks::Push(const Routine& routine, FrameId frame,
                                                     const BasicBlock* link, SliceAction action) {
-  if (stack_->frames.size() == kMaxDepth) [[unlikely]]
-    Gap();
+  if (stack_->frames.size() == kMaxDepth) [[unlikely]] {
+    ++too_deep_;
+    EndStretch();
+  }
   stack_->now = time_;
   stack_->frames.push_back({&routine, link});
   calls_ += routine.kind <= Kind::kUnnamed;

@@ -31,6 +31,7 @@ class CallStacks {
   void Finish();
 
   uint64_t gaps() const { return gaps_; }
+  uint64_t too_deep() const { return too_deep_; }  // Stacks that were ended at kMaxDepth.
   uint64_t calls() const { return calls_; }
   uint64_t instructions() const { return instructions_; }
   size_t thread_count() { return stacks_.all().size(); }
@@ -92,6 +93,7 @@ class CallStacks {
   absl::node_hash_map<uint16_t, Routine> exceptions_;
   absl::flat_hash_map<const BasicBlock*, FrameId> unnamed_frames_;
   uint64_t gaps_ = 0;
+  uint64_t too_deep_ = 0;
   uint64_t calls_ = 0;
   uint64_t instructions_ = 0;
   Nanoseconds first_time_{~uint64_t{0}};

@@ -130,7 +130,7 @@ Nanoseconds Convert(const TimeConversion& conversion, uint64_t ticks) {
 
 ClockSurvey SurveyClock(TraceInput& input) {
   ClockSurvey survey;
-  const std::vector<AuxBlock>& blocks = input.index.blocks();
+  const std::deque<AuxBlock>& blocks = input.index.blocks();
   const size_t count = std::min(blocks.size(), kSurveyedBlocks);
   for (size_t index = 0; index < count; ++index) {
     const AuxBlock& block = blocks[static_cast<size_t>(uint64_t{index} * (blocks.size() - 1) /

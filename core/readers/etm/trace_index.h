@@ -1,6 +1,7 @@
 // Where a recording's trace lies, and what wrote it.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <vector>
 
@@ -58,7 +59,7 @@ class TraceIndex {
   void Close();
 
   const std::vector<Unit>& units() const { return units_; }
-  const std::vector<AuxBlock>& blocks() const { return blocks_; }  // None is empty.
+  const std::deque<AuxBlock>& blocks() const { return blocks_; }  // None is empty.
   const std::optional<TimeConversion>& time_conversion() const { return time_conversion_; }
   bool has_buffers_by_thread() const { return has_buffers_by_thread_; }
 
@@ -83,8 +84,8 @@ class TraceIndex {
   const perf::AttrTable& attrs_;
   ThreadHistory& history_;
   std::vector<Unit> units_;
-  std::vector<AuxBlock> blocks_;
-  std::vector<AuxBlock> whole_payloads_;  // Stand in where a recording has no AUX record at all.
+  std::deque<AuxBlock> blocks_;          // A vector would need twice the memory to grow.
+  std::deque<AuxBlock> whole_payloads_;  // Stand in where a recording has no AUX record at all.
   absl::flat_hash_map<BufferId, std::vector<Payload>> payloads_;
   absl::flat_hash_map<BufferId, Nanoseconds> start_times_;
   absl::flat_hash_map<uint32_t, HardwareId> hardware_ids_;  // By CPU.

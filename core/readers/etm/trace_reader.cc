@@ -22,6 +22,10 @@ constexpr std::string_view kLargerBuffers =
 constexpr Problem kMissingBlocks{"etm.missing-blocks", Severity::kWarning,
                                  "blocks of trace are not in the recording, or not whole",
                                  kLargerBuffers};
+constexpr Problem kBadPayload{
+    "etm.bad-payload", Severity::kWarning,
+    "compressed trace is damaged, or unpacks past the limit of 256 MiB or 2,000 times its size",
+    "Copy the file again, as binary data, or record without -z."};
 constexpr Problem kOverflows{"etm.overflows", Severity::kWarning,
                              "trace was lost where the CPU ran ahead of its trace unit", ""};
 constexpr Problem kBadPackets{"etm.bad-packets", Severity::kWarning,
@@ -30,6 +34,8 @@ constexpr Problem kUnsyncedBytes{"etm.unsynced-bytes", Severity::kNote,
                                  "bytes of trace come before a sync, and cannot be decoded", ""};
 constexpr Problem kGaps{"etm.gaps", Severity::kWarning,
                         "stacks end at a gap in the trace, and start anew after it", ""};
+constexpr Problem kTooDeep{"etm.too-deep", Severity::kWarning,
+                           "stacks end at the limit of 1,000,000 open calls, and start anew", ""};
 constexpr Problem kInexactList{
     "etm.inexact-list", Severity::kWarning,
     "a branch list cannot be exact for trace with a return stack, speculation or Q elements",
@@ -126,6 +132,7 @@ class TraceReader final : public Reader {
   Status Finish() {
     if (sequences_) sequences_->Flush();
     if (stacks_) stacks_->Finish();
+    if (input_->bytes.has_bad_payload()) context_.diagnostics.Add(kBadPayload, {.count = 0});
     TM_TRY(CheckHasBytes());
     const TraceTally& tally = input_->tally;
     Tell(kMissingBlocks, tally.missing_blocks);
@@ -158,6 +165,7 @@ class TraceReader final : public Reader {
     Summary& summary = setup_.summary;
     clock_.Describe(summary, context_.diagnostics);
     Tell(kGaps, stacks_->gaps());
+    Tell(kTooDeep, stacks_->too_deep());
     summary.first_time = std::min(stacks_->first_time(), stacks_->last_time());
     summary.last_time = stacks_->last_time();
     summary.thread_count = stacks_->thread_count();

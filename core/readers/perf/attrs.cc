@@ -34,6 +34,7 @@ bool AttrTable::Add(Attr attr, Bytes ids) {
   if (attrs_.size() == kMaxAttrs) return false;
   attr.index = static_cast<uint32_t>(attrs_.size());
   attrs_.push_back(std::move(attr));
+  by_id_.reserve(by_id_.size() + std::min(ids.size() / sizeof(uint64_t), kMaxIds - id_count_));
   for (ByteReader in(ids); in.remaining() >= sizeof(uint64_t);) {
     if (!AddId(attrs_.size() - 1, in.Read<uint64_t>())) return false;
   }

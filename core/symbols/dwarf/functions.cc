@@ -46,7 +46,9 @@ InlineTree::InlineTree(Unit& unit, uint64_t function) : scopes_{{.entry = functi
       continue;
     }
     uint32_t scope = open.empty() ? 0 : open.back();
-    if (!open.empty() && (layout->tag == DW_TAG_subprogram || open.size() > kMaxInlineDepth)) {
+    if (!open.empty() && layout->tag == DW_TAG_subprogram) scope = kElsewhere;
+    if (layout->tag == DW_TAG_inlined_subroutine && open.size() > kMaxInlineDepth) {
+      unit.sections().NoteDamage("inlined frames past the limit of 512 were left out");
       scope = kElsewhere;
     }
     if (layout->tag == DW_TAG_inlined_subroutine && scope != kElsewhere) {

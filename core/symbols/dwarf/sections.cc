@@ -87,8 +87,8 @@ Bytes Section::Peek(uint64_t offset, size_t size) {
 Sections::Sections(const ElfFile& file, ReadSection read)
     : file_(file), read_(std::move(read)), lowest_code_(file.LowestCode()), budget_(kLeastBudget) {}
 
-void Sections::NoteDamage() {
-  if (!error_) error_ = Fail("its debug info is damaged", "").error();
+void Sections::NoteDamage(std::string_view what) {
+  if (!error_) error_ = Fail(std::string(what), "").error();
 }
 
 bool Sections::Spend(uint64_t bytes) {

@@ -55,7 +55,7 @@ class Sections {
   uint64_t lowest_code() const { return lowest_code_; }
 
   const std::optional<Error>& error() const { return error_; }
-  void NoteDamage();
+  void NoteDamage(std::string_view what = "its debug info is damaged");
 
   // Any number of entries could point at one long list, so all the work on lists and tables comes
   // out of a budget that grows with the size of the sections. False once it is used up.

@@ -27,3 +27,25 @@ export function zstdOf(start, mebibytes, windowLog = 17, filler = 0) {
   const runs = Buffer.alloc(32 * mebibytes, joined(u24((1 << 20) | 2), u8(filler)));
   return joined(header, start, runs, u24(1));
 }
+
+/** A zstd frame of `start` and then `count` times `unit`, about 1,500 times as small. */
+export function zstdRepeating(start, unit, count) {
+  const [leastCopy, copyCode, copyBits] = [16_387, 50, 14];
+  const offset = unit.length + 3;
+  const offsetCode = Math.floor(Math.log2(offset));
+  // A block with no literals and one sequence, whose three codes are each given once.
+  const copy = (size) => {
+    const bits = offset * 2 ** copyBits + size - leastCopy;
+    const stream = u64(bits).subarray(0, 1 + ((offsetCode + copyBits) >> 3));
+    const body = joined(u8(0, 1, 0x54, 0, offsetCode, copyCode), stream);
+    return joined(u24((body.length << 3) | 4), body);
+  };
+  const raw = (bytes, isLast) => joined(u24((bytes.length << 3) | isLast), bytes);
+  const perCopy = Math.ceil(leastCopy / unit.length);
+  const block = copy(perCopy * unit.length);
+  return joined(
+    [u32(0xfd2fb528), u8(0, 7 << 3), raw(joined(start, unit), 0)],
+    Buffer.alloc(Math.floor((count - 1) / perCopy) * block.length, block),
+    raw(Buffer.alloc(((count - 1) % perCopy) * unit.length, unit), 1),
+  );
+}

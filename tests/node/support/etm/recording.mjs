@@ -1,5 +1,6 @@
 // Schedules threads on CPUs, and writes their ETM trace or their LBR samples as simpleperf would.
-import { joined, u16, u32, u64, zeros } from "../fields.mjs";
+import { joined, u32, u64, zeros } from "../fields.mjs";
+import { record } from "../made_perf.mjs";
 import { addressOf, run, seeded } from "./machine.mjs";
 import { framed, Tracer } from "./packets.mjs";
 import { CODE_OFFSET } from "./program.mjs";
@@ -53,8 +54,8 @@ function schedule(threads, { cpus, kernel, seed }, trace) {
 
 /**
  * An ETM recording. Beside those of a Tracer, the options are `cpus`, `systemWide` (long blocks with
- * many threads), `keeps(block)` (whether its bytes are saved), `kind` and `magic` (of AUXTRACE_INFO).
- * Gives its `bytes`, and the times of its `start` and `end`.
+ * many threads), `keeps(block)` (whether its bytes are saved), `kind` and `magic` (of AUXTRACE_INFO),
+ * and `more` records. Gives its `bytes`, and the times of its `start` and `end`.
  */
 export function etmRecording(images, threads, given = {}) {
   const kernel = images.some(({ start }) => start >= 2n ** 63n);
@@ -90,7 +91,12 @@ export function etmRecording(images, threads, given = {}) {
         options.keeps(number) ? payload : [],
       );
     });
-  const data = [unitRecord(options), ...taskRecords(images, threads), ...blocks];
+  const data = [
+    unitRecord(options),
+    ...taskRecords(images, threads),
+    ...blocks,
+    ...(given.more ?? []),
+  ];
   return {
     bytes: fileOf(images, { pmu: ETM_PMU, fields: WITH_TIME_AND_CPU, event: "cs-etm" }, data),
     start: Math.min(...stays.map((stay) => stay.start)),
@@ -190,11 +196,6 @@ function fileOf(images, { pmu, fields, event }, records) {
 }
 
 const sampleId = (tid, time, cpu) => joined(u32(PID, tid), u64(time, cpu));
-
-function record(type, misc, ...parts) {
-  const body = joined(parts);
-  return joined(u32(type), u16(misc, 8 + body.length), body);
-}
 
 function padded(text, unit = 8) {
   return Buffer.concat([Buffer.from(text)], (Buffer.byteLength(text) | (unit - 1)) + 1);
