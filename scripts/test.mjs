@@ -59,7 +59,8 @@ function testInNode(files, filter, toolchain) {
   if (filter) args.push(`--test-name-pattern=${filter}`);
   // Tests that make binaries, or compare with LLVM's tools, find them here.
   const env = { ...process.env, TRACEMILL_LLVM_BIN: toolchain.bin };
-  run(process.execPath, [...args, ...files], { env });
+  // No test needs these certificates, and each of the hundreds of Node programs would load them.
+  run(process.execPath, [...args, ...files], { env: { ...env, NODE_EXTRA_CA_CERTS: undefined } });
 }
 
 await main(async () => {

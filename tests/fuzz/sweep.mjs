@@ -4,9 +4,12 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { convert, inspect } from "tracemill";
-import { fixture } from "../node/support/command.mjs";
+import { runnerImport } from "vite";
+import { fixture, ROOT } from "../node/support/command.mjs";
 import { recordingThatUses } from "./symbol_probe.mjs";
+
+const { convert } = (await runnerImport(join(ROOT, "tests/fuzz/shared_engine.ts"))).module;
+const inspect = (request) => convert({ ...request, format: "summary" });
 
 const PLACES = 200;
 const [folder, seed = "1"] = process.argv.slice(2);
