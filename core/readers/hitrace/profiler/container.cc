@@ -1,6 +1,6 @@
 #include "readers/hitrace/profiler/container.h"
 
-#include "readers/hitrace/profiler/proto_fields.h"
+#include "base/proto_fields.h"
 
 namespace tracemill::hitrace {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "readers/hitrace/profiler/plugin_formats.h"
-#include "readers/hitrace/profiler/proto_fields.h"
+#include "base/proto_fields.h"
 
 namespace tracemill::hitrace {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/scan.h"
-#include "readers/hitrace/profiler/proto_fields.h"
+#include "base/proto_fields.h"
 
 namespace tracemill::hitrace {
 namespace {
