@@ -98,6 +98,22 @@ test("instructions are exact, and times are those of the records", () => {
   assert.ok(Math.abs(slow.total / (end - start) - 10) < 0.5, `${slow.total} of ${end - start}`);
 });
 
+test("a recording with both trace and samples gives both", () => {
+  for (const sampledPmu of [0, 9]) {
+    const { path, symbols, threads, steps, stays } = made(user, THREADS, { sampledPmu });
+    assert.deepEqual(folded(path, symbols).tree, trueTree(threads));
+    assert.equal(folded(path, symbols, "cpu-cycles_samples").total, stays);
+    assert.equal(textOf(path, "autofdo", symbols), trueText(user, steps));
+    const timeline = String(convert(path, "systrace", symbols).bytes);
+    for (const tid of [PID, 10_000_000 + PID]) assert.match(timeline, RegExp(`-${tid} .*B\\|`));
+    assert.doesNotMatch(convert(path, "gecko", symbols).stderr, /only the/);
+
+    const withoutCode = folded(path, [], "cpu-cycles_samples");
+    assert.equal(withoutCode.total, stays);
+    assert.match(withoutCode.stderr, /only the samples.*no binary that was given matches/);
+  }
+});
+
 test("kernel frames lie under the exception and the user's frames", () => {
   const { whole } = folded(fixture("etm", "kernel-raw.perf.data"), [
     "--symbols",

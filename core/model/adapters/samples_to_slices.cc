@@ -49,11 +49,11 @@ SamplesToSlices::EventFacts& SamplesToSlices::FactsOf(EventId event) {
   EventFacts& facts = events_[Raw(event)];
   if (facts.is_known) return facts;
   const StringId name = model_.events[event].name;
-  const bool has_marks =
-      !context_.summaries.empty() && (context_.summaries.back().streams & kEventStream) != 0;
+  const bool has_calls =
+      !context_.summaries.empty() && (context_.summaries.back().streams & (kEventStream | kSliceStream)) != 0;
   facts.is_known = true;
   facts.is_clock = UnitOfEvent(model_.strings[name]) == kNanosecondsUnit;
-  if (std::exchange(has_plain_lane_, true) || has_marks || context_.mixes_formats) {
+  if (std::exchange(has_plain_lane_, true) || has_calls || context_.mixes_formats) {
     facts.lane = name == StringId::kEmpty ? model_.strings.Intern("samples") : name;
   }
   return facts;

@@ -24,7 +24,7 @@ void WarnOfIdleOptions(Context& context, const Streams& writer) {
   const bool has_threads = input != 0 && held != kBranchStream;
   const bool has_cpus =
       has_threads && (input & (kSampleStream | kEventStream | kBranchStream)) != 0;
-  const bool has_times = (input & kTimedStreams) != 0 || (held & kSampleStream) != 0;
+  const bool has_times = (input & kTimedStreams) != 0 || (held & kTimedStreams) == kSampleStream;
   const bool has_stacks = (input & kStackStreams) != 0;
   const bool has_slices = (input & (kSliceStream | kEventStream)) != 0;
   const bool has_samples = (input & kSampleStream) != 0;

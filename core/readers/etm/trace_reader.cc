@@ -44,14 +44,13 @@ constexpr Problem kInexactList{
 class TraceReader final : public Reader {
  public:
   TraceReader(const ReaderSetup& setup, std::unique_ptr<perf::Recording> recording,
-              Coverage coverage)
+              Coverage coverage, Diagnostics& damage)
       : setup_(setup),
         context_(setup.context),
         recording_(std::move(recording)),
         coverage_(std::move(coverage)),
-        records_(std::in_place, *recording_, perf::NaturalOrder(*recording_), context_.scratch,
-                 context_.diagnostics),
-        tasks_(context_.model, context_.diagnostics),
+        records_(std::in_place, *recording_, perf::NaturalOrder(*recording_), context_.scratch, damage),
+        tasks_(context_.model, damage),
         binaries_(*recording_, tasks_, context_, setup.symbols),
         history_(tasks_),
         index_(recording_->attrs(), history_),
@@ -166,9 +165,11 @@ class TraceReader final : public Reader {
     clock_.Describe(summary, context_.diagnostics);
     Tell(kGaps, stacks_->gaps());
     Tell(kTooDeep, stacks_->too_deep());
-    summary.first_time = std::min(stacks_->first_time(), stacks_->last_time());
-    summary.last_time = stacks_->last_time();
-    summary.thread_count = stacks_->thread_count();
+    const Nanoseconds first_time = std::min(stacks_->first_time(), stacks_->last_time());
+    const bool has_samples = !summary.events.empty();
+    summary.first_time = has_samples ? std::min(summary.first_time, first_time) : first_time;
+    summary.last_time = std::max(summary.last_time, stacks_->last_time());
+    summary.thread_count = std::max<uint64_t>(summary.thread_count, stacks_->thread_count());
     summary.events.push_back({"calls", stacks_->calls()});
     summary.events.push_back({"instructions", stacks_->instructions()});
   }
@@ -200,13 +201,13 @@ class TraceReader final : public Reader {
 }  // namespace
 
 Result<std::unique_ptr<Reader>> OpenTraceReader(const ReaderSetup& setup,
-                                                std::unique_ptr<perf::Recording> recording) {
+                                                std::unique_ptr<perf::Recording> recording, Diagnostics& damage) {
   if (setup.context.options.ticks_per_second == 0U) {
     return WrongUsage("--ticks-per-second cannot be 0", "Give the rate of the system counter.");
   }
   setup.summary.streams = kSliceStream | kBranchStream;
   Coverage coverage = TM_TRY(Coverage::Create(setup.context, recording->Meta("recording_process")));
-  return std::make_unique<TraceReader>(setup, std::move(recording), std::move(coverage));
+  return std::make_unique<TraceReader>(setup, std::move(recording), std::move(coverage), damage);
 }
 
 }  // namespace tracemill::etm

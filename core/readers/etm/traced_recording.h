@@ -7,8 +7,8 @@
 
 namespace tracemill::etm {
 
-// For a recording that holds hardware trace, or a branch list in its place: takes `recording`, and
-// gives its reader. Null for one whose samples are to be read. Other kinds of trace are refused.
+// For a recording that holds ETM trace, or a branch list in its place: takes `recording`, and gives
+// a reader of that and of any samples beside it. Null for one of which only samples can be read.
 Result<std::unique_ptr<Reader>> OpenIfTraced(const ReaderSetup& setup,
                                              std::unique_ptr<perf::Recording>& recording);
 

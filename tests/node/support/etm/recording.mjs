@@ -55,7 +55,8 @@ function schedule(threads, { cpus, kernel, seed }, trace) {
 /**
  * An ETM recording. Beside those of a Tracer, the options are `cpus`, `systemWide` (long blocks with
  * many threads), `keeps(block)` (whether its bytes are saved), `kind` and `magic` (of AUXTRACE_INFO),
- * and `more` records. Gives its `bytes`, and the times of its `start` and `end`.
+ * `more` records, and `sampledPmu`, of a second event that samples the start of each stay.
+ * Gives its `bytes`, the times of its `start` and `end`, and the number of `stays`.
  */
 export function etmRecording(images, threads, given = {}) {
   const kernel = images.some(({ start }) => start >= 2n ** 63n);
@@ -64,7 +65,7 @@ export function etmRecording(images, threads, given = {}) {
   const stays = schedule(threads, options, ({ tid, cpu, start }, steps) => {
     const tracer = options.systemWide ? tracers[cpu] : new Tracer(options);
     const end = tracer.trace(tid, steps, start);
-    return { end, packets: tracer.packets.splice(0).map((packet) => ({ ...packet, cpu })) };
+    return { end, ip: addressOf(steps[0].first), packets: tracer.packets.splice(0).map((packet) => ({ ...packet, cpu })) };
   });
   const groups = !options.systemWide
     ? stays.map((stay) => [stay])
@@ -97,8 +98,16 @@ export function etmRecording(images, threads, given = {}) {
     ...blocks,
     ...(given.more ?? []),
   ];
+  const events = [{ pmu: ETM_PMU, fields: WITH_TIME_AND_CPU, event: "cs-etm" }];
+  if (options.sampledPmu !== undefined) {
+    // Samples with no id belong to the first event.
+    events.unshift({ pmu: options.sampledPmu, fields: WITH_TIME_AND_CPU, event: "cpu-cycles" });
+    for (const { ip, tid, start, cpu } of stays)
+      data.push(record(SAMPLE, IN_USER, u64(ip), sampleId(tid, start, cpu)));
+  }
   return {
-    bytes: fileOf(images, { pmu: ETM_PMU, fields: WITH_TIME_AND_CPU, event: "cs-etm" }, data),
+    bytes: fileOf(images, events, data),
+    stays: stays.length,
     start: Math.min(...stays.map((stay) => stay.start)),
     end: stays.at(-1).end,
   };
@@ -146,7 +155,7 @@ export function lbrRecording(images, threads, period = 23) {
     );
   });
   const event = { pmu: 0, fields: WITH_TIME_AND_CPU | WITH_BRANCHES, event: "cpu-cycles" };
-  return { bytes: fileOf(images, event, [...taskRecords(images, threads), ...records]), samples };
+  return { bytes: fileOf(images, [event], [...taskRecords(images, threads), ...records]), samples };
 }
 
 function taskRecords(images, threads) {
@@ -163,9 +172,13 @@ function taskRecords(images, threads) {
   return [...names, ...maps];
 }
 
-function fileOf(images, { pmu, fields, event }, records) {
+function fileOf(images, events, records) {
   const data = Buffer.concat(records);
-  const attribute = joined(u32(pmu, 96), u64(0, 1, fields, 0, 1 << 18), zeros(48), u64(0, 0));
+  const attributes = events.map(({ pmu, fields }) =>
+    joined(u32(pmu, 96), u64(0, 1, fields, 0, 1 << 18), zeros(48), u64(0, 0)),
+  );
+  const attribute = Buffer.concat(attributes);
+  const types = events.map(({ event, pmu }) => `${event},${pmu},0`).join("\n");
   const buildIds = images.map(({ start, path, buildId }) =>
     record(
       67,
@@ -179,7 +192,7 @@ function fileOf(images, { pmu, fields, event }, records) {
   const features = [
     joined(buildIds),
     joined(u32(64), padded("aarch64", 64)),
-    joined(`event_type_info\0${event},${pmu},0\0clockid\0monotonic\0recording_process\0${PID}\0`),
+    joined(`event_type_info\0${types}\0clockid\0monotonic\0recording_process\0${PID}\0`),
   ];
   const start = 104 + attribute.length;
   let at = start + data.length + 16 * features.length;
@@ -188,7 +201,7 @@ function fileOf(images, { pmu, fields, event }, records) {
     return u64(at - length, length);
   });
   return joined(
-    ["PERFILE2", u64(104, attribute.length, 104, attribute.length, start, data.length, 0, 0)],
+    ["PERFILE2", u64(104, attributes[0].length, 104, attribute.length, start, data.length, 0, 0)],
     [u64((1 << 2) | (1 << 6), 0, 1 << 1, 0), attribute, data],
     table,
     features,
