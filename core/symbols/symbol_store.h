@@ -65,8 +65,7 @@ class SymbolStore {
   const SymbolTable* FindDexMethods(std::string_view path, std::span<const uint64_t> dex_offsets,
                                     BinaryReport& report, Diagnostics& diagnostics);
 
-  // Null if there is none, or several that differ. It may be from another boot: where the recording
-  // gives the address of a symbol such as _text, move addresses by the difference from AddressOf.
+  // Null if there is none, or several that differ. It may be of another boot, or another kernel.
   const SymbolTable* FindKallsyms(Diagnostics& diagnostics);
 
   // From the file named perf-PID.map; null if there is none.

@@ -1,11 +1,13 @@
 #include "symbols/text_symbols.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "absl/strings/numbers.h"
 #include "base/scan.h"
+#include "symbols/store/file_names.h"
 
 namespace tracemill {
 namespace {
@@ -20,6 +22,7 @@ struct KallsymsLine {
   uint64_t address;
   char type;
   std::string_view name;
+  std::string_view module;  // In brackets, or empty.
 };
 
 std::optional<KallsymsLine> ParseKallsymsLine(std::string_view line) {
@@ -31,7 +34,7 @@ std::optional<KallsymsLine> ParseKallsymsLine(std::string_view line) {
       (!line.empty() && !line.starts_with('[')) || !absl::SimpleHexAtoi(digits, &address)) {
     return std::nullopt;
   }
-  return KallsymsLine{address, type[0], name};
+  return KallsymsLine{address, type[0], name, line};
 }
 
 bool IsCode(const KallsymsLine& line) {
@@ -79,17 +82,27 @@ bool IsKallsyms(std::string_view head) {
 
 SymbolTable ParseKallsyms(std::string_view text) {
   std::vector<KallsymsLine> lines;
+  std::map<std::string_view, uint64_t> landmarks;
   while (!text.empty()) {
     const auto line = ParseKallsymsLine(scan::TakeLine(text));
-    if (line && line->address != 0 && IsCode(*line)) lines.push_back(*line);
+    if (!line || line->address == 0) continue;
+    if (line->module.empty() && (line->name == "_etext" || line->name == "_edata")) {
+      landmarks[line->name] = line->address;
+    } else if (IsCode(*line)) {
+      lines.push_back(*line);
+      if (line->module.empty()) continue;
+      uint64_t& first = landmarks.try_emplace(line->module, line->address).first->second;
+      first = std::min(first, line->address);
+    }
   }
   // A function is shown rather than a mark at its address, such as _stext or __sched_text_start.
   std::ranges::stable_partition(lines,
                                 [](const auto& line) { return !line.name.starts_with('_'); });
   SymbolTable table;
-  for (const auto& [address, type, name] : lines) {
+  for (const auto& [address, type, name, module] : lines) {
     table.Add(address, 0, name, address + std::min(kMaxKernelFunctionSize, UINT64_MAX - address));
   }
+  for (const auto& [name, address] : landmarks) table.Add(address, 0, NameKey(name), address);
   table.Seal();
   return table;
 }

@@ -64,11 +64,10 @@ std::optional<ElfAddress> ElfAddressOf(const CodeFile& file, const Map& map, uin
 BinaryTable::BinaryTable(const Recording& recording, const TaskTable& tasks, Context& context,
                          SymbolStore& store)
     : recording_(recording),
-      tasks_(tasks),
       context_(context),
       store_(store),
       embedded_(recording, context.diagnostics),
-      kernel_symbols_(SymbolsOf(embedded_.Find(kKernelPath)), store, context.diagnostics) {}
+      kernel_symbols_(SymbolsOf(embedded_.Find(kKernelPath)), tasks, store, context) {}
 
 void BinaryTable::Apply(const Record& record) {
   if (record.type == RecordType::kKernelSymbol) kernel_symbols_.Absorb(record);
@@ -115,7 +114,7 @@ std::optional<Symbol> BinaryTable::SymbolAt(const Map& map, RuntimeAddress addre
     }
   }
   if (symbol || (file.kind != Kind::kKernel && file.kind != Kind::kModule)) return symbol;
-  symbol = kernel_symbols_.Find(tasks_.kernel(), map, address);
+  symbol = kernel_symbols_.Find(map, address);
   if (BinaryReport& report = context_.model.ReportOf(file.binary); symbol && !report.has_names) {
     report.has_names = true;
     if (report.status == BinaryStatus::kMissing) {
@@ -175,7 +174,7 @@ std::optional<uint64_t> BinaryTable::SlideOfModule(const Map& map, const CodeFil
     }
   }
   if (!file.image) return Raw(map.start);
-  return kernel_symbols_.SlideOfModule(tasks_.kernel(), map, *file.image).value_or(Raw(map.start));
+  return kernel_symbols_.SlideOfModule(map, *file.image).value_or(Raw(map.start));
 }
 
 CodeFile& BinaryTable::Load(std::string_view path, BuildId build_id, Kind kind, Machine machine) {

@@ -71,7 +71,6 @@ class BinaryTable {
   void FindFiles(CodeFile& file, const BinaryQuery& query, BinaryReport& report);
 
   const Recording& recording_;
-  const TaskTable& tasks_;
   Context& context_;
   SymbolStore& store_;
   EmbeddedFiles embedded_;

@@ -2,10 +2,12 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
-#include "base/diagnostics.h"
-#include "readers/perf/map_table.h"
+#include "absl/container/flat_hash_map.h"
+#include "model/context.h"
 #include "readers/perf/record.h"
+#include "readers/perf/task_table.h"
 #include "symbols/binary_image.h"
 #include "symbols/symbol_store.h"
 #include "symbols/symbol_table.h"
@@ -16,37 +18,52 @@ namespace tracemill::perf {
 class KernelSymbols {
  public:
   // `embedded` may be null.
-  KernelSymbols(const SymbolTable* embedded, SymbolStore& store, Diagnostics& diagnostics)
-      : embedded_(embedded), store_(store), diagnostics_(diagnostics) {}
+  KernelSymbols(const SymbolTable* embedded, const TaskTable& tasks, SymbolStore& store,
+                Context& context)
+      : embedded_(embedded), tasks_(tasks), store_(store), context_(context) {}
 
   // Takes a KERNEL_SYMBOL record.
   void Absorb(const Record& record);
 
-  // From the recording, or else from a kallsyms file. `map` is `kernel` or a module.
-  std::optional<Symbol> Find(const Map& kernel, const Map& map, RuntimeAddress address);
+  // From the recording, or else from a kallsyms file that fits it. `map` is the kernel or a module.
+  std::optional<Symbol> Find(const Map& map, RuntimeAddress address);
 
   // What address randomisation added to the addresses of vmlinux; nothing if it cannot be told.
   std::optional<uint64_t> SlideOf(const Map& kernel, BinaryImage& vmlinux);
 
   // The same for a module's .text.
-  std::optional<uint64_t> SlideOfModule(const Map& kernel, const Map& module, BinaryImage& image);
+  std::optional<uint64_t> SlideOfModule(const Map& module, BinaryImage& image);
 
   bool is_recorded() const {
     return !recorded_.empty() || (embedded_ != nullptr && !embedded_->empty());
   }
 
  private:
-  void LoadKallsyms(const Map& kernel);
+  // What the recording says to a kallsyms file, once that is slid.
+  enum class Evidence : uint8_t { kAgainst, kNone, kFor };
+
+  // A few of the kernel's own symbols that the recording has.
+  std::vector<Symbol> Probes() const;
   template <typename AddressOf>
   std::optional<uint64_t> Slide(const Map& kernel, AddressOf address_of) const;
+  Evidence WeighProbes(const SymbolTable& kallsyms, uint64_t slide) const;
+  Evidence WeighLength(const SymbolTable& kallsyms, uint64_t slide) const;
+  void LoadKallsyms();
+  // Null unless it has the module where the recording has it.
+  const SymbolTable* KallsymsOfModule(const Map& module);
 
   const SymbolTable* embedded_;
   SymbolTable recorded_;
+  const TaskTable& tasks_;
   SymbolStore& store_;
-  Diagnostics& diagnostics_;
+  Context& context_;
+
   bool is_loaded_ = false;
   const SymbolTable* kallsyms_ = nullptr;
-  uint64_t kallsyms_slide_ = 0;  // If it is not 0, the file is from another boot.
+  uint64_t kallsyms_slide_ = 0;  // If it is not 0, the file is from another boot,
+  uint64_t text_start_ = 0;      // and names only what lies between these addresses of its own.
+  uint64_t text_end_ = UINT64_MAX;
+  absl::flat_hash_map<const Map*, bool> fitting_modules_;
 };
 
 }  // namespace tracemill::perf

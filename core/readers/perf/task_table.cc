@@ -154,6 +154,7 @@ void TaskTable::ApplyKernelMap(const MapRecord& record) {
     if (const Map& map = Keep(record, Role::kModule); map.start < map.limit) modules_.Add(map);
   } else if (kernel_->start == RuntimeAddress{} && Raw(record.start) != kLastAddress) {
     // Recorders write nonsense for its length.
+    stated_kernel_length_ = record.length;
     MapRecord kernel = record;
     kernel.length = kLastAddress;
     kernel_ = &Keep(kernel, Role::kKernel);

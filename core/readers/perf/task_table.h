@@ -75,6 +75,8 @@ class TaskTable {
   const Map& FindKernelMap(RuntimeAddress address) const;
   const MapTable& modules() const { return modules_; }
   const Map& kernel() const { return *kernel_; }  // It starts at 0 if addresses were hidden.
+  // As its record has it. Only later versions of Linux perf mean anything by it.
+  uint64_t stated_kernel_length() const { return stated_kernel_length_; }
   uint32_t kernel_generation() const { return kernel_generation_; }
 
  private:
@@ -100,6 +102,7 @@ class TaskTable {
   size_t map_count_ = 0;
   MapTable modules_;
   const Map* kernel_;
+  uint64_t stated_kernel_length_ = 0;
   uint32_t last_generation_ = 1;
   uint32_t kernel_generation_ = 1;
 };

@@ -1,5 +1,6 @@
 // Recordings together with binaries: the kernel, modules, and a program that Linux perf recorded.
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "tests/core/readers/perf/reading.h"
 #include "tests/core/readers/perf/recording_builder.h"
 
@@ -53,6 +54,8 @@ std::string KernelStack(const RecordingBuilder& out, const NamedFiles& files) {
 
 constexpr std::string_view kWholeKernelStack = "enter_kernel;read_file;gadget_read;copy_pages";
 constexpr std::string_view kStackWithoutModule = "enter_kernel;read_file;[gadget.ko];copy_pages";
+constexpr std::string_view kNamelessStack =
+    "[kernel.kallsyms];[kernel.kallsyms];[gadget.ko];[kernel.kallsyms]";
 
 TEST(Kernel, IsNamedByKallsyms) {
   EXPECT_EQ(KernelStack(KernelRecording(), {{"kallsyms", Kallsyms()}}), kWholeKernelStack);
@@ -60,11 +63,55 @@ TEST(Kernel, IsNamedByKallsyms) {
   ExpectFixture("symbols/kallsyms", Kallsyms());
 }
 
-TEST(Kernel, KallsymsOfAnotherBootNamesTheKernelButNoModule) {
-  const std::string kallsyms = Kallsyms(kText + 0x200000, kModule - 0x100);
-  Reading reading(KernelRecording().File(), {{"kallsyms", kallsyms}});
+TEST(Kernel, KallsymsOfAnotherBootNamesTheKernelIfItsLengthProvesTheBuild) {
+  Reading reading(KernelRecording().File(),
+                  {{"kallsyms", Kallsyms(kText + 0x200000, kModule - 0x100)}});
   EXPECT_THAT(reading.Stacks(), ElementsAre(kStackWithoutModule));
   EXPECT_TRUE(reading.Has("perf.kallsyms-other-boot"));
+}
+
+TEST(Kernel, KallsymsNamesNoModuleThatItHasElsewhere) {
+  EXPECT_EQ(KernelStack(KernelRecording(), {{"kallsyms", Kallsyms(kText, kModule - 0x3000)}}),
+            kStackWithoutModule);
+  const std::string other = absl::StrReplaceAll(Kallsyms(), {{"gadget", "widget"}});
+  EXPECT_EQ(KernelStack(KernelRecording(), {{"kallsyms", other}}), kStackWithoutModule);
+}
+
+TEST(Kernel, KallsymsOfAnotherLengthNamesNothingWhereverItLies) {
+  for (const uint64_t text : {kText, kText + 0x200000}) {
+    const std::string longer = absl::StrReplaceAll(Kallsyms(text), {{"400 T", "480 T"}});
+    Reading reading(KernelRecording().File(), {{"kallsyms", longer}});
+    EXPECT_THAT(reading.Stacks(), ElementsAre(kNamelessStack));
+    EXPECT_TRUE(reading.Has("perf.kallsyms-other-kernel"));
+  }
+}
+
+TEST(Kernel, KallsymsThatNothingSupportsIsUsedOnlyOnRequest) {
+  const auto expect_on_request = [](const made::Map& kernel, const std::string& kallsyms) {
+    RecordingBuilder out;
+    out.AddKernelMap(kernel);
+    out.AddSample({{kInKernel, kText + 0x110}});
+    Reading reading(out.File(), {{"kallsyms", kallsyms}});
+    EXPECT_THAT(reading.Stacks(), ElementsAre("[kernel.kallsyms]"));
+    EXPECT_TRUE(reading.Has("perf.kallsyms-unchecked"));
+    Reading asked(out.File(), {{"kallsyms", kallsyms}}, {.allow_mismatched_build_id = true});
+    EXPECT_THAT(asked.Stacks(), ElementsAre("enter_kernel"));
+  };
+  const std::string moved = Kallsyms(kText + 0x200000);
+  expect_on_request({"[kernel.kallsyms]_stext", 0, 0, 0}, Kallsyms());
+  expect_on_request({"[kernel.kallsyms]_stext", kText, ~kText, kText}, moved);
+  expect_on_request({"[kernel.kallsyms]_stext", kText, 0x1000, kText},
+                    absl::StrReplaceAll(moved, {{"0400 T", "1000 T"}}));
+}
+
+TEST(Kernel, TheRecordingsOwnSymbolsDecideOnKallsyms) {
+  for (const uint64_t shift : {0, 0x20}) {
+    RecordingBuilder out = KernelRecording(Recorder::kSimpleperf);
+    out.AddSymbols("[kernel.kallsyms]", FileKind::kKernel,
+                   {{kText + 0x100, 0x40, "enter_kernel"}, {kText + 0x200 - shift, 0x40, "read_file"}});
+    EXPECT_THAT(KernelStack(out, {{"kallsyms", Kallsyms(kText + 0x200000)}}),
+                testing::EndsWith(shift == 0 ? "copy_pages" : "[kernel.kallsyms]"));
+  }
 }
 
 TEST(Kernel, IsNamedBySimpleperfsOwnCopyOfKallsyms) {
@@ -89,8 +136,7 @@ TEST(Kernel, FilesOfAnotherBuildNameNothing) {
   out.AddBuildId("[kernel.kallsyms]", "another kernel", true);
   out.AddBuildId("/lib/modules/gadget.ko", "another module", true);
   Reading reading(out.File(), Given({"vmlinux", "gadget.ko"}));
-  EXPECT_THAT(reading.Stacks(),
-              ElementsAre("[kernel.kallsyms];[kernel.kallsyms];[gadget.ko];[kernel.kallsyms]"));
+  EXPECT_THAT(reading.Stacks(), ElementsAre(kNamelessStack));
   EXPECT_EQ(reading.ReportOn("/lib/modules/gadget.ko").status, BinaryStatus::kWrongBuildId);
 }
 
