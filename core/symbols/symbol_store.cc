@@ -69,6 +69,7 @@ class TextTables {
                           Diagnostics& diagnostics) {
     const File* chosen = nullptr;
     for (File& file : files_) {
+      file.given.RepeatDamage(diagnostics);
       if (!file.table) file.table = parse(file.given.ReadAll(scratch, diagnostics));
       if (file.table->empty()) continue;
       if (chosen == nullptr) {
@@ -101,7 +102,7 @@ class TextTables {
 
 struct SymbolStore::State {
   std::string_view Add(GivenFile file, size_t nesting, Diagnostics& diagnostics);
-  std::string_view AddArchive(const GivenFile& file, size_t nesting, Diagnostics& diagnostics);
+  std::string_view AddArchive(GivenFile& file, size_t nesting, Diagnostics& diagnostics);
   std::string_view AddText(GivenFile file, std::string_view head);
 
   static constexpr std::string_view kDexKind = "DEX file";
@@ -112,7 +113,8 @@ struct SymbolStore::State {
   TextTables kallsyms;
   TextTables system_maps;
   absl::node_hash_map<int32_t, TextTables> perf_maps;
-  std::vector<GivenFile> unread_mappings;
+  std::vector<GivenFile> mappings;
+  size_t mappings_read = 0;
   std::optional<ProguardMapping> mapping;
   size_t mapping_conflicts = 0;
   ArchiveTally seen;
@@ -149,13 +151,13 @@ std::string_view SymbolStore::State::AddText(GivenFile file, std::string_view he
     return "kallsyms";
   }
   if (ProguardMapping::Recognize(head)) {
-    unread_mappings.push_back(std::move(file));
+    mappings.push_back(std::move(file));
     return "ProGuard mapping";
   }
   return {};
 }
 
-std::string_view SymbolStore::State::AddArchive(const GivenFile& file, size_t nesting,
+std::string_view SymbolStore::State::AddArchive(GivenFile& file, size_t nesting,
                                                 Diagnostics& diagnostics) {
   if (nesting == kMaxArchiveNesting) {
     const std::string why = absl::StrCat("it lies within the limit of ", nesting, " archives");
@@ -235,7 +237,9 @@ const SymbolTable* SymbolStore::FindPerfMap(int32_t pid, Diagnostics& diagnostic
 
 const ProguardMapping* SymbolStore::FindProguardMapping(Diagnostics& diagnostics) {
   State& state = *state_;
-  for (const GivenFile& file : std::exchange(state.unread_mappings, {})) {
+  for (const GivenFile& file : state.mappings) file.RepeatDamage(diagnostics);
+  while (state.mappings_read < state.mappings.size()) {
+    GivenFile& file = state.mappings[state.mappings_read++];
     if (!state.mapping) state.mapping.emplace();
     state.mapping_conflicts += state.mapping->Add(file.ReadAll(state.scratch, diagnostics));
   }

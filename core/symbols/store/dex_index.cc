@@ -40,15 +40,16 @@ bool DexIndex::Container::MayBe(std::string_view path,
 }
 
 void DexIndex::Load(Container& container, Diagnostics& diagnostics) {
+  for (const GivenFile& file : container.files) file.RepeatDamage(diagnostics);
   if (container.methods) return;
   SymbolTable& methods = container.methods.emplace();
-  for (const GivenFile& file : container.files) {
+  for (GivenFile& file : container.files) {
     const uint64_t base = container.is_archive ? Raw(*file.stored_at) : 0;
     const std::string content = file.ReadAll(scratch_, diagnostics);
     for (const uint64_t start : FindDexFiles(AsBytes(content))) {
       container.dex_offsets.push_back(base + start);
       if (const Status added = AddDexMethods(AsBytes(content), start, base, methods); !added) {
-        ReportDamagedFile(file.name(), added.error().message, diagnostics);
+        file.NoteDamage(added.error().message, diagnostics);
         break;
       }
     }

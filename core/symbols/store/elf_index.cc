@@ -83,7 +83,8 @@ std::vector<GivenFile> ElfIndex::Files() const {
   return files;
 }
 
-std::shared_ptr<ElfObject> ElfIndex::Open(const Entry& entry, Diagnostics& diagnostics) {
+std::shared_ptr<ElfObject> ElfIndex::Open(Entry& entry, Diagnostics& diagnostics) {
+  entry.file.RepeatDamage(diagnostics);
   if (entry.object) return entry.object;
   std::shared_ptr<Source> source = entry.file.Open(scratch_, diagnostics);
   if (!source) return nullptr;

@@ -36,7 +36,7 @@ class ElfIndex {
   };
   using Entries = std::vector<Entry*>;
 
-  std::shared_ptr<ElfObject> Open(const Entry& entry, Diagnostics& diagnostics);
+  std::shared_ptr<ElfObject> Open(Entry& entry, Diagnostics& diagnostics);
   void Identify(Entry& entry, Diagnostics& diagnostics);
   Entries Named(const BinaryQuery& query, Diagnostics& diagnostics);
   Entries WithBuildId(const BuildId& id, bool is_relocatable);

@@ -76,7 +76,7 @@ class SymbolStoreWriter final : public Writer {
   static bool IsStored(const GivenFile& file) { return file.name().starts_with(kStoredPrefix); }
 
   void Examine(size_t index) {
-    const GivenFile& given = files_[index];
+    GivenFile& given = files_[index];
     const std::shared_ptr<Source> source = given.Open(context_.scratch, context_.diagnostics);
     if (!source) return;
     auto file = ElfFile::Open(source);
@@ -149,7 +149,7 @@ class SymbolStoreWriter final : public Writer {
   std::map<BuildId, Build> builds_;
   std::map<size_t, std::string> parts_;  // By the index of their file.
 
-  const GivenFile* copied_ = nullptr;
+  GivenFile* copied_ = nullptr;
   std::shared_ptr<Source> source_;
   std::optional<SourceCursor> cursor_;
   uint64_t left_ = 0;

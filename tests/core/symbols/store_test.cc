@@ -193,6 +193,23 @@ TEST_F(Store, SaysWhyKallsymsIsNotUsed) {
   EXPECT_TRUE(diagnostics.Has("symbols.ambiguous"));
 }
 
+TEST_F(Store, TellsEachJobOfADamagedFile) {
+  const std::string dex = SymbolFixture("classes.dex");
+  Add("classes.dex", dex.substr(0, dex.size() / 2));
+  for (const std::string name : {"kallsyms", "perf-7.map", "mapping.txt"}) {
+    const std::string packed = Gzipped(SymbolFixture(name));
+    Add(name, packed.substr(0, packed.size() - 4));
+  }
+  for (int job = 0; job < 2; ++job) {
+    Diagnostics told;
+    store.FindDexMethods("classes.dex", {}, report, told);
+    store.FindKallsyms(told);
+    store.FindPerfMap(7, told);
+    store.FindProguardMapping(told);
+    EXPECT_EQ(std::ranges::count(told.entries(), "symbols.damaged", &Diagnostic::id), 4);
+  }
+}
+
 TEST_F(Store, UsesAWholeCopyBesideOneThatIsCut) {
   Add("cut", library.substr(0, library.size() / 2));
   Add("whole", library);
