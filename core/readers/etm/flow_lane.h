@@ -31,6 +31,7 @@ class FlowLane final : public Lane {
   }
 
   void End(LaneEnd end) override {
+    if (full_decoder_) full_decoder_->End();
     if (end == LaneEnd::kMissing) walker_.LoseRest();
     walker_.Pause(end == LaneEnd::kTruncated);
   }

@@ -35,7 +35,10 @@ class OpenCsdDecoder final : public FullDecoder, ITrcGenElemIn, ITargetMemAccess
     }
   }
 
+  void End() override { packets_.TraceDataIn(OCSD_OP_EOT, 0, 0, nullptr, nullptr); }
+
  private:
+  // It never asks to wait, so no flush is needed, and what does not continue is fatal.
   ocsd_datapath_resp_t TraceElemIn(ocsd_trc_index_t /*index*/, uint8_t /*trace_id*/,
                                    const OcsdTraceElement& element) override {
     reads_ = 0;

@@ -14,6 +14,8 @@ class FullDecoder {
   virtual ~FullDecoder() = default;
 
   virtual void Feed(Bytes bytes) = 0;
+  // After the last bytes. OpenCSD holds timestamps back until a later branch is committed.
+  virtual void End() = 0;
 };
 
 }  // namespace tracemill::etm

@@ -55,6 +55,22 @@ TEST(Walker, GoesOnAtTheSyncAfterABadPacket) {
   }
 }
 
+TEST(FullDecoder, GivesTheTimestampAfterTheLastBranch) {
+  Capture capture = CaptureOf({kReturn}, {kTaken, 0x2d, 1, 2, 77});  // Commit 1, timestamp.
+  capture.unit.idr8 = 8;
+  capture.unit.configr &= ~0x80c0U;
+  FlatTarget target(capture.memory);
+  TraceTally tally;
+  std::vector<FlowEvent> events;
+  Walker walker(capture.unit, {}, target, tally, &events);
+  const auto decoder = FullDecoder::Create(capture.unit, walker, tally);
+  decoder->Feed(capture.bytes);
+  EXPECT_FALSE(std::ranges::contains(events, FlowKind::kTimestamp, &FlowEvent::kind));
+  decoder->End();
+  ASSERT_EQ(events.back().kind, FlowKind::kTimestamp);
+  EXPECT_EQ(events.back().value, 77U);
+}
+
 TEST(Walker, WalksNoMoreInstructionsForAnAtomThanTheLimit) {
   for (const uint32_t excess : {0, 1}) {
     std::vector<uint32_t> code(BlockCache::kMaxInstructions + excess, kNop);
