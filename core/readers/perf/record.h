@@ -38,6 +38,7 @@ enum class RecordType : uint32_t {
   kFeature = 80,
   kCompressed = 81,
   kCompressed2 = 83,
+  kLastOfLinuxPerf = 86,
   // simpleperf's.
   kKernelSymbol = 32769,
   kSplit = 32772,
@@ -55,7 +56,7 @@ constexpr bool IsSimpleperfType(RecordType type) {
 
 constexpr bool IsKnownType(RecordType type) {
   return (type >= RecordType::kMmap && type <= RecordType::kCallchainDeferred) ||
-         (type >= RecordType::kAttr && type <= RecordType::kCompressed2) || IsSimpleperfType(type);
+         (type >= RecordType::kAttr && type <= RecordType::kLastOfLinuxPerf) || IsSimpleperfType(type);
 }
 
 enum class CpuMode : uint8_t { kUnknown, kKernel, kUser, kHypervisor, kGuestKernel, kGuestUser };
