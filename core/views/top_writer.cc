@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "base/share.h"
 #include "base/text.h"
 #include "model/adapters/measures.h"
 #include "views/function_table.h"
@@ -15,9 +16,9 @@ namespace {
 
 constexpr uint64_t kDefaultRows = 40;
 
-std::string Share(int64_t part, int64_t whole) {
+std::string Cell(int64_t part, int64_t whole) {
   if (whole == 0) return "-";
-  return absl::StrFormat("%.2f%%", 100 * static_cast<double>(part) / static_cast<double>(whole));
+  return Percent(static_cast<double>(part) / static_cast<double>(whole), 2);
 }
 
 class TopWriter final : public Writer {
@@ -62,8 +63,8 @@ class TopWriter final : public Writer {
       if (const std::string_view binary = BaseName(labels.binary(row.label)); !binary.empty()) {
         absl::StrAppend(&name, "  (", binary, ")");
       }
-      write({absl::StrCat(row.self), Share(row.self, total), absl::StrCat(row.total),
-             Share(row.total, total), Printable(name)});
+      write({absl::StrCat(row.self), Cell(row.self, total), absl::StrCat(row.total),
+             Cell(row.total, total), Printable(name)});
     }
   }
 

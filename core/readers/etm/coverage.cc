@@ -1,11 +1,11 @@
 #include "readers/etm/coverage.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "base/share.h"
 
 namespace tracemill::etm {
 namespace {
@@ -105,10 +105,7 @@ Status Coverage::Report(Summary& summary) {
 
   uint64_t total = SaturatingAdd(followed_, placeless_);
   for (const auto& [binary, branches] : wanted) total = SaturatingAdd(total, branches);
-  const double permille =
-      std::floor(1000 * static_cast<double>(followed_) / static_cast<double>(total));
-  const std::string share =
-      absl::StrCat(permille < 1 ? "under " : "", std::max(permille, 1.0) / 10, "% of ", total);
+  const std::string share = absl::StrCat(Share(followed_, total), " of ", total);
   summary.facts.push_back({"Branches followed", share});
   if (followed_ < total) {
     context_->diagnostics.Add(kPartlyDecoded, {.count = 0, .detail = absl::StrCat(share, " were")});

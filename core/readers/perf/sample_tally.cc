@@ -7,7 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
-#include "readers/perf/share.h"
+#include "base/share.h"
 
 namespace tracemill::perf {
 namespace {

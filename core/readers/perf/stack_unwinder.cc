@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "readers/perf/share.h"
+#include "base/share.h"
 
 namespace tracemill::perf {
 namespace {
