@@ -261,16 +261,38 @@ test("LBR entries are paired oldest to newest, from a recording and from its lis
   assert.match(refusal(path, "autofdo"), /no binary that was given matches/);
 });
 
-test("an LBR list made without vmlinux counts nothing in it later", () => {
-  const images = [...user, demoKernel()];
-  const threads = runThreads(images, ["main"], { interruptChance: 0.02 });
-  const path = saved(lbrRecording(images, threads).bytes);
-  const list = convert(path, "branch-list", symbolsOf(user));
-  assert.match(list.stderr, /run-time addresses for the kernel/);
-  assert.match(tracemill(["dump", list.path]).stdout, /kallsyms.*\n(.*build.*\n)?.*file offsets/);
-  const withoutKernel = textOf(path, "bolt", symbolsOf(user));
-  assert.notEqual(textOf(path, "bolt", symbolsOf(images)), withoutKernel);
-  assert.equal(textOf(list.path, "bolt", symbolsOf(images)), withoutKernel);
+test("an LBR list made without vmlinux gives the kernel's profile later, whatever the boot", () => {
+  const boots = [0n, 0x200000n].map((slide) => {
+    const kernel = demoKernel();
+    kernel.start += slide;
+    const images = [...user, kernel];
+    const threads = runThreads(images, ["main"], { interruptChance: 0.02 });
+    const path = saved(lbrRecording(images, threads).bytes);
+    return { path, list: convert(path, "branch-list", symbolsOf(user)).path };
+  });
+  const [paths, lists] = ["path", "list"].map((key) => boots.map((boot) => boot[key]));
+  const merged = convert(lists, "branch-list").path;
+  assert.equal(tracemill(["dump", merged]).stdout.match(/starts at: 0xffff/g).length, 2);
+  const symbols = symbolsOf([...user, demoKernel()]);
+  const text = textOf(merged, "bolt", symbols);
+  assert.match(text, /kallsyms/);
+  assert.equal(text, textOf(paths, "bolt", symbols));
+});
+
+test("LBR entries that never ran do not count, and filtered ones make no ranges", () => {
+  const threads = runThreads(user, ["compute_worker"], { interruptChance: 0 });
+  const symbols = symbolsOf(user);
+  const textsWith = (options) => {
+    const path = saved(lbrRecording(user, threads, options).bytes);
+    return [path, convert(path, "branch-list").path].map((input) => textOf(input, "bolt", symbols));
+  };
+  const plain = textsWith({});
+  const [WRONG_PATH, ANY_CALL] = [1 << 24, 1 << 4];
+  assert.deepEqual(textsWith({ extra: [user[0].start + 4n, user[0].start, WRONG_PATH] }), plain);
+  assert.deepEqual(
+    textsWith({ branchType: ANY_CALL }),
+    plain.map((text) => text.replaceAll(/^F .*\n/gm, "")),
+  );
 });
 
 test("--split writes a file for each binary, whatever its path", () => {

@@ -2,14 +2,13 @@
 
 #include <map>
 #include <span>
-#include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/error.h"
 #include "model/branches/branch_stream.h"
+#include "model/branches/lbr_table.h"
+#include "model/branches/sequence_table.h"
 #include "model/context.h"
 
 namespace tracemill {
@@ -18,66 +17,51 @@ namespace tracemill {
 // gives is sorted, and does not depend on the order or the grouping of the inputs.
 class BranchList final : public BranchSink {
  public:
-  struct Key {
+  // A binary is listed once for each meaning that its addresses have in the inputs.
+  struct File {
     std::string_view path;
-    BuildId build_id;  // None if builds are merged.
-    uint64_t kernel_start = 0;
-    bool has_file_offsets = false;
-
-    auto operator<=>(const Key&) const = default;
-  };
-
-  class EtmBinary {
-   public:
     BuildId build_id;  // Of merged builds, the greatest.
-    CodeKind kind = CodeKind::kElf;
-
-    // By address, then by length, then by bits. Valid until the list is added to.
-    std::vector<Sequence> Sorted() const;
-
-   private:
-    friend class BranchList;
-    absl::flat_hash_map<std::tuple<uint64_t, uint32_t, std::string>, uint64_t> counts_;
-  };
-
-  struct LbrFile {
-    std::string_view path;
-    BuildId build_id;
-    bool has_file_offsets = false;
-  };
-
-  // After Close, its places' binaries are no ids, but count lbr_files() from 1.
-  struct LbrSample {
-    LbrPlace ip;
-    std::vector<LbrEntry> entries;
+    ListedFile listed;
+    SequenceTable sequences;
   };
 
   explicit BranchList(Context& context) : context_(context) {}
 
   BranchForm form() const override { return BranchForm::kList; }
-  void OnSequences(const SequenceOwner& owner, std::span<const Sequence> batch) override;
-  void OnLbrSample(LbrPlace ip, std::span<const LbrEntry> newest_first) override;
+  ListedFileId IdOf(const ListedFile& listed) override;
+  void OnSequences(ListedFileId file, std::span<const Sequence> batch) override;
+  void OnLbrSample(LbrPlace ip, std::span<const LbrEntry> newest_first) override {
+    lbr_samples_.Add(ip, newest_first);
+  }
 
-  bool empty() const { return etm_binaries_.empty() && lbr_samples_.empty(); }
+  bool empty() const { return !has_sequences_ && !is_lbr(); }
+  bool is_lbr() const { return lbr_samples_.size() > 0; }
 
   // Call it once, after the last input.
   Status Close();
+  // Call it after the last sequence was taken.
+  void WarnOfSaturation();
 
-  const std::map<Key, EtmBinary>& etm_binaries() const { return etm_binaries_; }
-  const std::vector<LbrFile>& lbr_files() const { return lbr_files_; }
-  const std::vector<LbrSample>& lbr_samples() const { return lbr_samples_; }
+  // After Close: those that have data. The files of the samples' places count these from 1.
+  std::vector<File>& files() { return files_; }
+  const LbrTable& lbr_samples() const { return lbr_samples_; }
 
  private:
-  Key KeyOf(BinaryId binary, uint64_t kernel_start) const;
-  void NumberLbrFiles();
+  struct Key {
+    std::string_view path;
+    BuildId build_id;  // None if builds are merged.
+    uint64_t kernel_start = 0;
+    bool starts_at_head = false;
+    bool has_file_offsets = false;
+
+    auto operator<=>(const Key&) const = default;
+  };
 
   Context& context_;
-  std::map<Key, EtmBinary> etm_binaries_;
-  std::tuple<BinaryId, CodeKind, uint64_t, bool> last_owner_;
-  EtmBinary* last_binary_ = nullptr;
-  bool is_saturated_ = false;
-  std::vector<LbrFile> lbr_files_;
-  std::vector<LbrSample> lbr_samples_;
+  std::map<Key, ListedFileId> ids_;
+  std::vector<File> files_ = std::vector<File>(1);  // By id, until Close.
+  bool has_sequences_ = false;
+  LbrTable lbr_samples_;
 };
 
 }  // namespace tracemill

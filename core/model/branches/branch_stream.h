@@ -25,6 +25,7 @@ constexpr uint64_t SaturatingAdd(uint64_t a, uint64_t b) {
 }
 
 constexpr uint64_t SaturatingProduct(uint64_t a, uint64_t b) {
+  if ((a | b) >> 32 == 0) return a * b;  // Spares a division.
   return b != 0 && a > kMaxBranchCount / b ? kMaxBranchCount : a * b;
 }
 
@@ -73,20 +74,23 @@ struct BinaryCounts {
 
 enum class CodeKind : uint8_t { kElf, kKernel, kKernelModule };
 
-// The binary that sequences belong to.
-struct SequenceOwner {
+// A binary in a branch list, and what its addresses there are.
+struct ListedFile {
   BinaryId binary{};
   CodeKind kind = CodeKind::kElf;
-  uint64_t kernel_start = 0;      // Not 0 if the kernel's addresses are run-time ones.
+  uint64_t kernel_start = 0;      // Of _stext. Not 0 if the kernel's addresses are run-time ones.
+  bool starts_at_head = false;    // It is that of _text, which on AArch64 comes earlier.
   bool has_file_offsets = false;  // For addresses, as the binary was not at hand.
 };
+
+enum class ListedFileId : uint32_t { kNone };
 
 inline constexpr uint32_t kMaxSequenceBits = uint32_t{1} << 26;
 
 // How often ETM saw a run of branch outcomes that began at an address.
 struct Sequence {
   uint64_t address = 0;  // Bit 0 is set for Thumb code.
-  Bytes bits;            // The first outcome is bit 0, and 1 is taken. Spare bits are 0.
+  Bytes bits;            // Just enough bytes. The first outcome is bit 0, and 1 is taken.
   uint32_t bit_count = 0;
   uint64_t count = 0;
 
@@ -97,7 +101,7 @@ struct Sequence {
 
 struct LbrPlace {
   BinaryId binary{};
-  bool is_file_offset = false;  // Only in a list, as for SequenceOwner.
+  ListedFileId file{};  // Only in a list.
   ElfAddress address{};
 
   auto operator<=>(const LbrPlace&) const = default;
@@ -125,7 +129,8 @@ class BranchSink {
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): sinks keep the tables.
   virtual void OnCounts(BinaryCounts /*counts*/) {}
-  virtual void OnSequences(const SequenceOwner& /*owner*/, std::span<const Sequence> /*batch*/) {}
+  virtual ListedFileId IdOf(const ListedFile& /*file*/) { return {}; }
+  virtual void OnSequences(ListedFileId /*file*/, std::span<const Sequence> /*batch*/) {}
   virtual void OnLbrSample(LbrPlace /*ip*/, std::span<const LbrEntry> /*newest_first*/) {}
 };
 

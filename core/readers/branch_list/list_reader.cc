@@ -1,19 +1,22 @@
 #include "readers/branch_list/list_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "base/byte_reader.h"
+#include "base/proto_fields.h"
 #include "containers/decompressor.h"
 #include "containers/unpack.h"
-#include "model/branches/branch_list.pb.h"
 #include "model/branches/list_layout.h"
 #include "readers/branch_list/listed_binaries.h"
 #include "readers/lbr/lbr_counter.h"
 
 namespace tracemill {
 namespace {
+
+namespace field = list_fields;
 
 constexpr std::string_view kMagicFieldHeader = "\x0a\x18";
 constexpr size_t kChunkedHeaderSize = kBranchListMagic.size() + sizeof(uint32_t) + 1;
@@ -38,26 +41,37 @@ Failure MessageTooLarge() {
               "Merge fewer recordings into one list, or write it with a recent simpleperf.");
 }
 
-// Drops the spare bytes and bits, so that equal sequences are equal. False if bits are missing.
-bool Normalize(list_wire::Start::Outcomes& outcomes) {
-  const uint32_t count = outcomes.bit_count();
-  std::string& bits = *outcomes.mutable_bits();
-  if (count > kMaxSequenceBits || bits.size() < (count + 7) / 8) return false;
-  bits.resize((count + 7) / 8);
-  if (count % 8 != 0) bits.back() = static_cast<char>(bits.back() & ((1 << count % 8) - 1));
+// False if it is damaged, or has fewer bits than it claims.
+bool ParseOutcomes(Bytes message, Sequence& sequence) {
+  uint64_t bit_count = 0;
+  ProtoFields fields(message);
+  while (fields.Advance()) {
+    if (fields.number() == field::Outcomes::kBits) sequence.bits = fields.bytes();
+    if (fields.number() == field::Outcomes::kBitCount) bit_count = fields.value();
+    if (fields.number() == field::Outcomes::kCount) sequence.count = fields.value();
+  }
+  if (!fields.ok() || bit_count > kMaxSequenceBits || sequence.bits.size() < (bit_count + 7) / 8) {
+    return false;
+  }
+  sequence.bit_count = static_cast<uint32_t>(bit_count);
+  sequence.bits = sequence.bits.first((sequence.bit_count + 7) / 8);
   return true;
 }
 
-struct LbrFile {
+void ParseKernel(Bytes message, ListedFile& file) {
+  file.kernel_start = ProtoFields::Find(message, field::Kernel::kStart).value();
+  file.starts_at_head = ProtoFields::Find(message, field::Kernel::kStartsAtHead).value() != 0;
+}
+
+// A file of the part at hand. It has an id if a list is made, and is placed if branches are counted.
+struct OpenFile {
   BinaryId binary{};
-  bool has_file_offsets = false;
-  BinaryImage* image = nullptr;  // Only where branches are counted.
+  ListedFileId id{};
+  ListedBinaries::Placed placed;
 
   LbrPlace PlaceAt(uint64_t listed) const {
-    if (!has_file_offsets || image == nullptr) {
-      return {.binary = binary, .is_file_offset = has_file_offsets, .address = ElfAddress{listed}};
-    }
-    const std::optional<ElfAddress> address = image->AddressAt(FileOffset{listed});
+    if (placed.image == nullptr) return {binary, id, ElfAddress{listed}};
+    const std::optional<ElfAddress> address = placed.AddressOf(listed);
     return address ? LbrPlace{.binary = binary, .address = *address} : LbrPlace{};
   }
 };
@@ -76,14 +90,14 @@ class ListReader final : public Reader {
 
   Result<Work> Step() override {
     for (size_t work = 0; work < kBytesPerStep;) {
-      if (!starts_.empty()) {
-        work += TakeStart(Pop(starts_));
-      } else if (!samples_.empty()) {
-        work += TakeSample(Pop(samples_));
-      } else if (!etm_binaries_.empty()) {
-        work += OpenEtmBinary(Pop(etm_binaries_));
-      } else if (!lbr_parts_.empty()) {
-        work += OpenLbrPart(Pop(lbr_parts_));
+      if (part_.Advance()) {
+        work += TakeItem();
+      } else if (message_.Advance()) {
+        work += OpenPart();
+      } else if (!message_.ok()) {
+        // What comes before the damage in a message is whole.
+        message_ = ProtoFields({});
+        work += Skip();
       } else if (Raw(next_) < setup_.source->size()) {
         work += TM_TRY(ReadMessage());
       } else {
@@ -99,19 +113,10 @@ class ListReader final : public Reader {
   }
 
  private:
-  using Parts = google::protobuf::RepeatedPtrField<std::string>;
-
   // A job that only describes the list still wants to know which binaries it needs.
   class Unwanted final : public BranchSink {
     BranchForm form() const override { return BranchForm::kCounts; }
   };
-
-  // The order of the parts does not matter.
-  static std::string Pop(Parts& parts) {
-    std::string part = std::move(*parts.rbegin());
-    parts.RemoveLast();
-    return part;
-  }
 
   bool wants_list() const {
     return setup_.out.branches != nullptr && setup_.out.branches->form() == BranchForm::kList;
@@ -129,89 +134,142 @@ class ListReader final : public Reader {
     const FileOffset at = std::exchange(next_, next_ + size);
     if (Raw(next_) > source.size()) return Skip();
     if (size > kMaxListMessageSize) return MessageTooLarge();
-    std::vector<std::byte> bytes = source.ReadBytes(at, static_cast<size_t>(size));
+    bytes_ = {};
+    bytes_ = source.ReadBytes(at, static_cast<size_t>(size));
     if (is_compressed_ == true) {
       const uint64_t limit =
           std::min<uint64_t>(kMaxListMessageSize, kBytesPerStep + size * kMaxUnpackRatio);
-      auto unpacked = Decompress(Codec::kZstd, bytes, static_cast<size_t>(limit));
+      auto unpacked = Decompress(Codec::kZstd, bytes_, static_cast<size_t>(limit));
       if (!unpacked) return Skip();
-      bytes = std::move(*unpacked);
+      bytes_ = std::move(*unpacked);
     }
-    list_wire::List list;
-    // What comes before the damage in a message is whole, but for the part that it lies in.
-    if (!list.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) Skip();
-    etm_binaries_.Swap(list.mutable_etm_binaries());
-    lbr_parts_.Swap(list.mutable_lbr_parts());
-    return bytes.size() + kWorkPerPart;
+    message_ = ProtoFields(bytes_);
+    return bytes_.size() + kWorkPerPart;
   }
 
-  size_t OpenEtmBinary(const std::string& bytes) {
-    list_wire::EtmBinary binary;
-    if (!binary.ParseFromString(bytes) || binary.kind() > Raw(CodeKind::kKernelModule))
-      return Skip();
-    owner_ = {Intern(binary.path(), binary.build_id()), static_cast<CodeKind>(binary.kind())};
-    if (owner_.kind == CodeKind::kKernel) owner_.kernel_start = binary.kernel().start();
-    owner_.has_file_offsets = binary.has_file_offsets();
-    has_data_ |= !binary.starts().empty();
-    if (coverage_.Keeps(owner_.binary)) starts_.Swap(binary.mutable_starts());
+  size_t OpenPart() {
+    is_lbr_ = message_.number() == field::List::kLbrPart;
+    if (!is_lbr_ && message_.number() != field::List::kEtmBinary) return kWorkPerPart;
+    const Bytes bytes = message_.bytes();
+    if (!(is_lbr_ ? OpenLbrPart(bytes) : OpenEtmBinary(bytes))) return Skip();
+    if (is_lbr_ || coverage_.Keeps(files_.front().binary)) part_ = ProtoFields(bytes);
     return bytes.size() / 8 + kWorkPerPart;
   }
 
-  size_t TakeStart(const std::string& bytes) {
-    if (!start_.ParseFromString(bytes)) return Skip();
+  size_t TakeItem() {
+    bool is_whole = true;
+    if (is_lbr_ && part_.number() == field::LbrPart::kSample) is_whole = TakeSample(part_.bytes());
+    if (!is_lbr_ && part_.number() == field::EtmBinary::kStart) is_whole = TakeStart(part_.bytes());
+    return part_.bytes().size() + (is_whole ? kWorkPerPart : Skip());
+  }
+
+  // These are false for a message that is damaged.
+  bool OpenEtmBinary(Bytes message) {
+    std::string_view path;
+    std::string_view build_id;
+    uint64_t kind = 0;
+    Bytes kernel;
+    ListedFile file;
+    bool has_starts = false;
+    ProtoFields fields(message);
+    while (fields.Advance()) {
+      const uint64_t number = fields.number();
+      if (number == field::EtmBinary::kPath) path = fields.text();
+      if (number == field::EtmBinary::kBuildId) build_id = fields.text();
+      if (number == field::EtmBinary::kStart) has_starts = true;
+      if (number == field::EtmBinary::kKind) kind = fields.value();
+      if (number == field::EtmBinary::kKernel) kernel = fields.bytes();
+      if (number == field::EtmBinary::kHasFileOffsets) file.has_file_offsets = fields.value() != 0;
+    }
+    if (!fields.ok() || kind > Raw(CodeKind::kKernelModule)) return false;
+    file.binary = Intern(path, build_id);
+    file.kind = static_cast<CodeKind>(kind);
+    if (file.kind == CodeKind::kKernel) ParseKernel(kernel, file);
+    files_.assign(1, Open(file));
+    has_data_ |= has_starts;
+    return true;
+  }
+
+  bool TakeStart(Bytes message) {
+    uint64_t address = 0;
     sequences_.clear();
-    for (list_wire::Start::Outcomes& outcomes : *start_.mutable_outcomes()) {
-      if (!Normalize(outcomes)) {
+    ProtoFields fields(message);
+    while (fields.Advance()) {
+      if (fields.number() == field::Start::kAddress) address = fields.value();
+      if (fields.number() != field::Start::kOutcomes) continue;
+      if (Sequence sequence; !ParseOutcomes(fields.bytes(), sequence)) {
         Skip();
-      } else if (outcomes.bit_count() > 0 && outcomes.count() > 0) {
-        sequences_.push_back(
-            {start_.address(), AsBytes(outcomes.bits()), outcomes.bit_count(), outcomes.count()});
+      } else if (sequence.bit_count > 0 && sequence.count > 0) {
+        sequences_.push_back(sequence);
       }
     }
+    if (!fields.ok()) return false;
+    uint64_t branches = 0;
+    for (Sequence& sequence : sequences_) {
+      sequence.address = address;
+      branches = SaturatingAdd(branches, SaturatingProduct(sequence.bit_count, sequence.count));
+    }
+    const OpenFile& file = files_.front();
     if (wants_list()) {
-      setup_.out.branches->OnSequences(owner_, sequences_);
-      for (const Sequence& sequence : sequences_) {
-        coverage_.AddFollowed(owner_.binary, SaturatingProduct(sequence.bit_count, sequence.count));
-      }
+      setup_.out.branches->OnSequences(file.id, sequences_);
+      coverage_.AddFollowed(file.binary, branches);
     } else {
-      binaries_.Walk(owner_, sequences_);
+      binaries_.Walk(file.placed, sequences_);
     }
-    return bytes.size() + kWorkPerPart;
+    return true;
   }
 
-  size_t OpenLbrPart(const std::string& bytes) {
-    list_wire::LbrPart part;
-    if (!part.ParseFromString(bytes)) return Skip();
-    files_.assign(1, LbrFile{});
-    for (const list_wire::LbrPart::File& listed : part.files()) {
-      LbrFile file{.binary = Intern(listed.path(), listed.build_id()),
-                   .has_file_offsets = listed.has_file_offsets()};
-      if (!wants_list() && coverage_.Keeps(file.binary)) {
-        file.image = binaries_.ImageOf(file.binary);
-        lbr_.SetImage(file.binary, file.image);
-      }
-      files_.push_back(file);
+  bool OpenLbrPart(Bytes message) {
+    files_.assign(1, OpenFile{});
+    bool has_samples = false;
+    ProtoFields fields(message);
+    while (fields.Advance()) {
+      has_samples |= fields.number() == field::LbrPart::kSample;
+      if (fields.number() != field::LbrPart::kFile) continue;
+      const auto find = [&](uint64_t number) { return ProtoFields::Find(fields.bytes(), number); };
+      ListedFile file{
+          .binary = Intern(find(field::LbrFile::kPath).text(), find(field::LbrFile::kBuildId).text()),
+          .has_file_offsets = find(field::LbrFile::kHasFileOffsets).value() != 0};
+      ParseKernel(find(field::LbrFile::kKernel).bytes(), file);
+      lbr_.SetImage(file.binary, files_.emplace_back(Open(file)).placed.image);
     }
-    has_data_ |= !part.samples().empty();
-    samples_.Swap(part.mutable_samples());
-    return bytes.size() / 8 + kWorkPerPart;
+    has_data_ |= has_samples && fields.ok();
+    return fields.ok();
   }
 
-  size_t TakeSample(const std::string& bytes) {
-    bool is_valid = sample_.ParseFromString(bytes);
-    const auto place = [&](uint32_t file, uint64_t address) {
-      is_valid &= file < files_.size();
-      return is_valid ? files_[file].PlaceAt(address) : LbrPlace{};
+  bool TakeSample(Bytes message) {
+    bool is_whole = true;
+    const auto place = [&](uint64_t file, uint64_t address) {
+      is_whole &= file < files_.size();
+      return is_whole ? files_[static_cast<size_t>(file)].PlaceAt(address) : LbrPlace{};
     };
-    const LbrPlace ip = place(sample_.file(), sample_.address());
+    uint64_t file = 0;
+    uint64_t address = 0;
     entries_.clear();
-    for (const list_wire::LbrSample::Jump& jump : sample_.jumps()) {
-      entries_.push_back(
-          {place(jump.from_file(), jump.from_address()), place(jump.to_file(), jump.to_address())});
+    ProtoFields fields(message);
+    while (fields.Advance()) {
+      if (fields.number() == field::LbrSample::kFile) file = fields.value();
+      if (fields.number() == field::LbrSample::kAddress) address = fields.value();
+      if (fields.number() != field::LbrSample::kJump) continue;
+      std::array<uint64_t, field::Jump::kToAddress + 1> values{};
+      ProtoFields jump(fields.bytes());
+      while (jump.Advance()) {
+        if (jump.number() < values.size()) values[static_cast<size_t>(jump.number())] = jump.value();
+      }
+      is_whole &= jump.ok();
+      entries_.push_back({place(values[field::Jump::kFromFile], values[field::Jump::kFromAddress]),
+                          place(values[field::Jump::kToFile], values[field::Jump::kToAddress])});
     }
-    if (!is_valid) return Skip();
+    const LbrPlace ip = place(file, address);
+    if (!is_whole || !fields.ok()) return false;
     lbr_.Add(ip, entries_);
-    return bytes.size() + kWorkPerPart;
+    return true;
+  }
+
+  OpenFile Open(const ListedFile& file) {
+    if (!coverage_.Keeps(file.binary)) return {file.binary};
+    if (wants_list()) return {file.binary, setup_.out.branches->IdOf(file)};
+    return {.binary = file.binary, .placed = binaries_.Place(file)};
   }
 
   size_t Skip() {
@@ -248,16 +306,12 @@ class ListReader final : public Reader {
   Occurrence damage_{.count = 0};
   bool has_data_ = false;
 
-  // What is left of the message at hand, and of its part at hand.
-  Parts etm_binaries_;
-  Parts lbr_parts_;
-  Parts starts_;
-  Parts samples_;
-  SequenceOwner owner_;
-  std::vector<LbrFile> files_;
+  std::vector<std::byte> bytes_;  // Of the message at hand.
+  ProtoFields message_{Bytes()};
+  ProtoFields part_{Bytes()};  // An ETM binary, or LBR samples.
+  bool is_lbr_ = false;
+  std::vector<OpenFile> files_;
 
-  list_wire::Start start_;
-  list_wire::LbrSample sample_;
   std::vector<Sequence> sequences_;
   std::vector<LbrEntry> entries_;
 };

@@ -1,5 +1,6 @@
 #include "readers/branch_list/listed_binaries.h"
 
+#include "readers/perf/kernel_symbols.h"
 #include "symbols/symbol_store.h"
 
 namespace tracemill {
@@ -23,24 +24,31 @@ ListedBinaries::Loaded& ListedBinaries::Load(BinaryId binary) {
   return loaded;
 }
 
-void ListedBinaries::Walk(const SequenceOwner& owner, std::span<const Sequence> sequences) {
+ListedBinaries::Placed ListedBinaries::Place(const ListedFile& file) {
+  const auto& [image, code] = Load(file.binary);
+  Placed placed{image.get(), code.get(), file.has_file_offsets};
+  if (!image) return placed;
+  if (file.kernel_start == 0) {
+    placed.slide = 0;
+  } else if (const auto start =
+                 perf::AddressInVmlinux(*image, file.starts_at_head ? "_text" : "_stext")) {
+    placed.slide = file.kernel_start - *start;
+  }
+  return placed;
+}
+
+void ListedBinaries::Walk(const Placed& file, std::span<const Sequence> sequences) {
   using enum etm::InstructionSet;
-  const auto& [image, code] = Load(owner.binary);
-  std::optional<ElfAddress> base = ElfAddress{};
-  if (image && owner.kernel_start != 0) base = image->SectionAddress(".text");
-  const Machine machine = image ? image->machine() : Machine::kOther;
-  const bool is_readable = base && (machine == Machine::kArm64 || machine == Machine::kArm);
+  const Machine machine = file.image != nullptr ? file.image->machine() : Machine::kOther;
+  const bool is_readable = machine == Machine::kArm64 || machine == Machine::kArm;
+  etm::BlockCache& cache = file.code->cache();
   for (const Sequence& sequence : sequences) {
     const uint64_t thumb_bit = sequence.address & 1;
     const etm::InstructionSet set = machine == Machine::kArm64 ? kA64
                                     : thumb_bit != 0           ? kT32
                                                                : kA32;
-    const uint64_t distance = sequence.address - thumb_bit - owner.kernel_start;
-    std::optional<ElfAddress> start;
-    if (is_readable) {
-      start = owner.has_file_offsets ? image->AddressAt(FileOffset{distance}) : *base + distance;
-    }
-    Walk(start ? code->cache().BlockAt(*start, {set}) : code->cache().opaque(), sequence);
+    const auto start = is_readable ? file.AddressOf(sequence.address - thumb_bit) : std::nullopt;
+    Walk(start ? cache.BlockAt(*start, {set}) : cache.opaque(), sequence);
   }
 }
 

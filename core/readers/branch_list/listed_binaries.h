@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "model/branches/branch_stream.h"
@@ -17,10 +18,21 @@ class ListedBinaries {
   ListedBinaries(const ReaderSetup& setup, etm::Coverage& coverage)
       : setup_(setup), coverage_(coverage) {}
 
-  // Null if it was not given.
-  BinaryImage* ImageOf(BinaryId binary) { return Load(binary).image.get(); }
+  // Turns the addresses that the list has for a file into those of its binary.
+  struct Placed {
+    BinaryImage* image = nullptr;  // Null if it was not given.
+    etm::ImageCode* code = nullptr;
+    bool has_file_offsets = false;
+    std::optional<uint64_t> slide;  // Nothing without an image, or if it cannot be told.
 
-  void Walk(const SequenceOwner& owner, std::span<const Sequence> sequences);
+    std::optional<ElfAddress> AddressOf(uint64_t listed) const {
+      if (!slide) return std::nullopt;
+      return has_file_offsets ? image->AddressAt(FileOffset{listed}) : ElfAddress{listed - *slide};
+    }
+  };
+
+  Placed Place(const ListedFile& file);
+  void Walk(const Placed& file, std::span<const Sequence> sequences);
 
   // Gives the counts to the sink, if there is one, and to the coverage.
   void Finish();

@@ -22,6 +22,23 @@ const perf::Map* FindMap(const perf::MapTable* user, const perf::TaskTable& task
   return kernel.start != RuntimeAddress{} && address >= kernel.start ? &kernel : nullptr;
 }
 
+ListedFile ListedFileOf(const perf::CodePlace& place, const perf::Map& map) {
+  using Kind = perf::CodeFile::Kind;
+  ListedFile listed{.binary = place.file->binary};
+  if (place.file->kind == Kind::kModule) {
+    listed.kind = CodeKind::kKernelModule;
+  } else if (place.file->kind != Kind::kKernel) {
+    listed.has_file_offsets = !place.address;
+  } else {
+    listed.kind = CodeKind::kKernel;
+    if (place.address) return listed;
+    const perf::KernelReference reference = perf::KernelReference::Of(map);
+    listed.kernel_start = reference.address;
+    listed.starts_at_head = reference.name == "_text";
+  }
+  return listed;
+}
+
 ElfAddress ListedAddress(const perf::CodePlace& place, const perf::Map& map, RuntimeAddress address,
                          Diagnostics& diagnostics) {
   if (place.address) return *place.address;

@@ -17,6 +17,7 @@ const perf::Map* FindMap(const perf::MapTable* user, const perf::TaskTable& task
                          RuntimeAddress address);
 
 // What a branch list calls a place, also where its binary was not given.
+ListedFile ListedFileOf(const perf::CodePlace& place, const perf::Map& map);
 ElfAddress ListedAddress(const perf::CodePlace& place, const perf::Map& map, RuntimeAddress address,
                          Diagnostics& diagnostics);
 

@@ -130,29 +130,12 @@ SequenceCounter::StartId SequenceCounter::FindStart(const TracedThread& thread, 
   if (map == nullptr) return StartId::kUnmapped;
   const perf::CodePlace place = setup_.binaries.Locate(*map, runtime);
   if (!setup_.coverage.Keeps(place.file->binary)) return StartId::kLeftOut;
-  const Start start{OwnerOf(*map, place),
+  const Start start{place.file->binary, sink_.IdOf(ListedFileOf(place, *map)),
                     Raw(ListedAddress(place, *map, runtime, diagnostics_)) | thumb_bit};
   const auto [entry, is_new] =
-      start_ids_.try_emplace(std::pair(start.owner, start.address),
+      start_ids_.try_emplace(std::pair(start.file, start.address),
                              static_cast<StartId>(Raw(StartId::kFirst) + starts_.size()));
   if (is_new) starts_.push_back(start);
-  return entry->second;
-}
-
-uint32_t SequenceCounter::OwnerOf(const perf::Map& map, const perf::CodePlace& place) {
-  using Kind = perf::CodeFile::Kind;
-  const auto [entry, is_new] =
-      owners_by_file_.try_emplace(place.file, static_cast<uint32_t>(owners_.size()));
-  if (!is_new) return entry->second;
-  SequenceOwner& owner = owners_.emplace_back(place.file->binary);
-  if (place.file->kind == Kind::kKernel) {
-    owner.kind = CodeKind::kKernel;
-    if (!place.address) owner.kernel_start = Raw(map.start);
-  } else if (place.file->kind == Kind::kModule) {
-    owner.kind = CodeKind::kKernelModule;
-  } else {
-    owner.has_file_offsets = !place.address;
-  }
   return entry->second;
 }
 
@@ -170,10 +153,9 @@ void SequenceCounter::Flush() {
 
 void SequenceCounter::Deliver(StartId id, Bytes atoms, uint32_t atom_count, uint32_t times) {
   const Start& start = starts_[Raw(id) - Raw(StartId::kFirst)];
-  const SequenceOwner& owner = owners_[start.owner];
   const Sequence sequence{start.address, atoms.first((atom_count + 7) / 8), atom_count, times};
-  sink_.OnSequences(owner, {&sequence, 1});
-  setup_.coverage.AddFollowed(owner.binary, uint64_t{atom_count} * times);
+  sink_.OnSequences(start.file, {&sequence, 1});
+  setup_.coverage.AddFollowed(start.binary, uint64_t{atom_count} * times);
 }
 
 }  // namespace tracemill::etm

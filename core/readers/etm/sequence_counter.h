@@ -31,7 +31,8 @@ class SequenceCounter {
   enum class StartId : uint32_t { kUnmapped, kLeftOut, kFirst };
 
   struct Start {
-    uint32_t owner;
+    BinaryId binary;
+    ListedFileId file;
     uint64_t address;
   };
   // Most sequences are short and come many times, so they are added up here first.
@@ -49,7 +50,6 @@ class SequenceCounter {
                             [&] { return FindStart(thread, address); });
   }
   StartId FindStart(const TracedThread& thread, uint64_t address);
-  uint32_t OwnerOf(const perf::Map& map, const perf::CodePlace& place);
   void AddShort(StartId start, uint64_t marked_atoms);
   void Deliver(StartId id, Bytes atoms, uint32_t atom_count, uint32_t times);
 
@@ -58,10 +58,8 @@ class SequenceCounter {
   Diagnostics& diagnostics_;
   BranchSink& sink_;
 
-  std::vector<SequenceOwner> owners_;
-  absl::flat_hash_map<const perf::CodeFile*, uint32_t> owners_by_file_;
   std::vector<Start> starts_;
-  absl::flat_hash_map<std::pair<uint32_t, uint64_t>, StartId> start_ids_;
+  absl::flat_hash_map<std::pair<ListedFileId, uint64_t>, StartId> start_ids_;
   perf::AddressCache<StartId> start_cache_;
 
   unsigned slot_bits_ = kFirstSlotBits;

@@ -14,7 +14,7 @@ void LbrCounter::Add(LbrPlace ip, std::span<LbrEntry> newest_first) {
   for (LbrEntry& entry : newest_first) {
     filter(entry.from);
     filter(entry.to);
-    if (entry.from.binary != BinaryId::kNone) ++binaries_[entry.from.binary].branches;
+    if (entry.from.binary != BinaryId::kNone) ++TablesOf(entry.from.binary).branches;
   }
   if (!has_binary) return;
   if (sink_.form() == BranchForm::kList) return sink_.OnLbrSample(ip, newest_first);
@@ -22,12 +22,12 @@ void LbrCounter::Add(LbrPlace ip, std::span<LbrEntry> newest_first) {
 }
 
 void LbrCounter::Count(LbrPlace ip, std::span<const LbrEntry> newest_first) {
-  if (Tables& tables = binaries_[ip.binary]; tables.image != nullptr)
+  if (Tables& tables = TablesOf(ip.binary); tables.image != nullptr)
     ++tables.addresses[ip.address];
   const LbrEntry* later = nullptr;
   for (const LbrEntry& entry : newest_first) {
     const auto& [from, to] = entry;
-    if (Tables& tables = binaries_[to.binary]; tables.image != nullptr) {
+    if (Tables& tables = TablesOf(to.binary); tables.image != nullptr) {
       if (from.binary == to.binary) ++tables.jumps[{from.address, to.address}];
       if (later != nullptr && later->from.binary == to.binary &&
           later->from.address - to.address <= kMaxRangeSize) {
@@ -39,7 +39,9 @@ void LbrCounter::Count(LbrPlace ip, std::span<const LbrEntry> newest_first) {
 }
 
 void LbrCounter::Finish() {
-  for (const auto& [binary, tables] : binaries_) {
+  for (uint32_t index = 1; index < binaries_.size(); ++index) {
+    const BinaryId binary{index};
+    const Tables& tables = binaries_[index];
     if (sink_.form() == BranchForm::kList) {
       coverage_.AddFollowed(binary, tables.branches);
     } else if (tables.image == nullptr) {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <span>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "model/branches/branch_stream.h"
+#include "model/branches/jump_hash.h"
 #include "readers/etm/coverage.h"
 
 namespace tracemill::lbr {
@@ -19,7 +19,7 @@ class LbrCounter {
       : model_(model), coverage_(coverage), sink_(sink) {}
 
   // A binary with no image is counted as missing. The image must outlive this.
-  void SetImage(BinaryId binary, BinaryImage* image) { binaries_[binary].image = image; }
+  void SetImage(BinaryId binary, BinaryImage* image) { TablesOf(binary).image = image; }
 
   // Binaries that the options leave out become kNone.
   void Add(LbrPlace ip, std::span<LbrEntry> newest_first);
@@ -31,18 +31,23 @@ class LbrCounter {
   struct Tables {
     BinaryImage* image = nullptr;
     uint64_t branches = 0;
-    absl::flat_hash_map<AddressPair, uint64_t> ranges;
+    absl::flat_hash_map<AddressPair, uint64_t, JumpHash> ranges;
     absl::flat_hash_map<ElfAddress, uint64_t> addresses;
-    absl::flat_hash_map<AddressPair, uint64_t> jumps;
+    absl::flat_hash_map<AddressPair, uint64_t, JumpHash> jumps;
   };
 
+  Tables& TablesOf(BinaryId binary) {
+    if (Raw(binary) >= binaries_.size()) [[unlikely]]
+      binaries_.resize(Raw(binary) + 1);
+    return binaries_[Raw(binary)];
+  }
   void Count(LbrPlace ip, std::span<const LbrEntry> newest_first);
   BinaryCounts CountsOf(BinaryId binary, const Tables& tables);
 
   Model& model_;
   etm::Coverage& coverage_;
   BranchSink& sink_;
-  std::map<BinaryId, Tables> binaries_;
+  std::vector<Tables> binaries_;  // By id.
 };
 
 }  // namespace tracemill::lbr

@@ -9,11 +9,18 @@ namespace {
 
 // In branch_sample_type: the entries are the open calls, not the latest branches.
 constexpr uint64_t kCallStack = 1 << 11;
+constexpr uint64_t kAnyBranch = 1 << 3;
+// Calls, returns, indirect calls, conditional branches, indirect jumps and direct calls.
+constexpr uint64_t kKindsOfBranch = 1 << 4 | 1 << 5 | 1 << 6 | 1 << 10 | 1 << 12 | 1 << 13;
 
-constexpr Problem kUnplacedKernel{
-    "lbr.unplaced-kernel", Severity::kWarning,
-    "the list has run-time addresses for the kernel, from which no profile of it can be made",
-    "Give vmlinux with --symbols."};
+// Whether branches that are not recorded can lie between two entries.
+bool IsFiltered(const perf::Attr& attr) {
+  return (attr.branch_sample_type & kAnyBranch) == 0 &&
+         (attr.branch_sample_type & kKindsOfBranch) != 0;
+}
+
+// AMD's CPUs also record the branches that they guessed at and never retired.
+bool IsOnWrongPath(const perf::BranchEntry& entry) { return (entry.flags >> 24 & 3) == 1; }
 
 bool HasBranches(const perf::Attr& attr) {
   return attr.Has(perf::SampleField::kBranchStack) && (attr.branch_sample_type & kCallStack) == 0;
@@ -43,10 +50,14 @@ void SampleBranches::Add(const perf::SampleRecord& sample) {
     return;
   }
   const perf::Process& process = *task.process;
-  entries_.resize(sample.branches.size());
-  for (size_t index = 0; index < entries_.size(); ++index) {
+  const bool is_filtered = IsFiltered(*sample.attr);
+  entries_.clear();
+  for (size_t index = 0; index < sample.branches.size(); ++index) {
     const perf::BranchEntry entry = sample.branches[index];
-    entries_[index] = {PlaceOf(process, entry.from), PlaceOf(process, entry.to)};
+    if (IsOnWrongPath(entry)) continue;
+    // An entry in no binary keeps its neighbours from making a range, in a list too.
+    if (is_filtered && !entries_.empty()) entries_.emplace_back();
+    entries_.push_back({PlaceOf(process, entry.from), PlaceOf(process, entry.to)});
   }
   counter_.Add(PlaceOf(process, sample.ip), entries_);
 }
@@ -60,13 +71,8 @@ LbrPlace SampleBranches::PlaceOf(const perf::Process& process, RuntimeAddress ad
     const perf::CodePlace place = binaries_.Locate(*map, address);
     const BinaryId binary = place.file->binary;
     if (setup_.out.branches->form() == BranchForm::kList) {
-      // A list has no room for the kernel's start. Marked as offsets, its run-time addresses lie in
-      // no segment later, where they could otherwise pass for those of other code.
-      if (!place.address && place.file->kind == perf::CodeFile::Kind::kKernel) {
-        setup_.context.diagnostics.Add(kUnplacedKernel, {.count = 0});
-      }
       return {.binary = binary,
-              .is_file_offset = !place.address,
+              .file = setup_.out.branches->IdOf(etm::ListedFileOf(place, *map)),
               .address = etm::ListedAddress(place, *map, address, setup_.context.diagnostics)};
     }
     counter_.SetImage(binary, place.file->image.get());

@@ -44,6 +44,19 @@ std::string_view WithoutModule(std::string_view name) { return name.substr(0, na
 
 }  // namespace
 
+KernelReference KernelReference::Of(const Map& kernel) {
+  const std::string_view name = std::string_view(kernel.file->path).substr(kKernelPath.size());
+  if (name.empty() || kernel.page_offset == 0) return {"_stext", Raw(kernel.start)};
+  return {name, kernel.page_offset};
+}
+
+std::optional<uint64_t> AddressInVmlinux(BinaryImage& vmlinux, std::string_view name) {
+  std::optional<ElfAddress> address = vmlinux.SymbolAddress(name);
+  if (!address && name == "_text") address = vmlinux.SectionAddress(".head.text");
+  if (!address && (name == "_text" || name == "_stext")) address = vmlinux.SectionAddress(".text");
+  return address.transform([](ElfAddress value) { return Raw(value); });
+}
+
 void KernelSymbols::Absorb(const Record& record) {
   ByteReader in(record.body);
   recorded_ = ParseKallsyms(in.TakeText(in.Read<uint32_t>()));
@@ -81,11 +94,8 @@ std::vector<Symbol> KernelSymbols::Probes() const {
 // Compares one symbol whose run-time address the recording gives with its address in a file.
 template <typename AddressOf>
 std::optional<uint64_t> KernelSymbols::Slide(const Map& kernel, AddressOf address_of) const {
-  const std::string_view reference = std::string_view(kernel.file->path).substr(kKernelPath.size());
-  if (!reference.empty() && kernel.page_offset != 0) {
-    if (const auto address = address_of(reference)) return kernel.page_offset - *address;
-  } else if (kernel.start != RuntimeAddress{}) {
-    if (const auto address = address_of("_stext")) return Raw(kernel.start) - *address;
+  if (const KernelReference reference = KernelReference::Of(kernel); reference.address != 0) {
+    if (const auto address = address_of(reference.name)) return reference.address - *address;
   }
   for (const Symbol& symbol : Probes()) {
     if (const auto address = address_of(symbol.name)) return symbol.start - *address;
@@ -94,13 +104,7 @@ std::optional<uint64_t> KernelSymbols::Slide(const Map& kernel, AddressOf addres
 }
 
 std::optional<uint64_t> KernelSymbols::SlideOf(const Map& kernel, BinaryImage& vmlinux) {
-  return Slide(kernel, [&](std::string_view name) {
-    std::optional<ElfAddress> address = vmlinux.SymbolAddress(name);
-    if (!address && name == "_text") address = vmlinux.SectionAddress(".head.text");
-    if (!address && (name == "_text" || name == "_stext"))
-      address = vmlinux.SectionAddress(".text");
-    return address.transform([](ElfAddress value) { return Raw(value); });
-  });
+  return Slide(kernel, [&](std::string_view name) { return AddressInVmlinux(vmlinux, name); });
 }
 
 std::optional<uint64_t> KernelSymbols::SlideOfModule(const Map& module, BinaryImage& image) {

@@ -14,6 +14,17 @@
 
 namespace tracemill::perf {
 
+// The symbol by which a recording tells where the kernel was loaded.
+struct KernelReference {
+  std::string_view name;
+  uint64_t address = 0;  // At run time. 0 if it is hidden.
+
+  static KernelReference Of(const Map& kernel);
+};
+
+// That of a symbol. A stripped vmlinux still tells those of _text and _stext.
+std::optional<uint64_t> AddressInVmlinux(BinaryImage& vmlinux, std::string_view name);
+
 // The kernel's names by run-time address, and what they tell of where it and its modules were put.
 class KernelSymbols {
  public:

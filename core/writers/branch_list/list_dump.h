@@ -6,6 +6,6 @@
 namespace tracemill {
 
 // Prints a list that has been closed, for people.
-void DumpBranchList(const BranchList& list, Sink& sink);
+void DumpBranchList(BranchList& list, Sink& sink);
 
 }  // namespace tracemill

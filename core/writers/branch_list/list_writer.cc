@@ -2,19 +2,22 @@
 
 #include <optional>
 
+#include "base/byte_reader.h"
 #include "containers/compressor.h"
 #include "model/branches/branch_list.h"
-#include "model/branches/branch_list.pb.h"
 #include "model/branches/list_layout.h"
+#include "writers/branch_list/proto_builder.h"
 
 namespace tracemill {
 namespace {
 
+namespace field = list_fields;
+
 constexpr size_t kChunkSize = size_t{8} << 20;
 // Readers take LBR data in one message if they can, so it is only split to stay clear of the limit.
 constexpr size_t kLbrChunksPerMessage = 64;
-constexpr size_t kItemsPerStep = 50'000;
-constexpr size_t kBytesAroundOutcomes = 24;
+constexpr size_t kBytesPerStep = size_t{2} << 20;
+constexpr size_t kUsualBytesPerLbrEntry = 20;
 
 class ListWriter final : public Writer {
  public:
@@ -22,139 +25,163 @@ class ListWriter final : public Writer {
       : options_(setup.context.options),
         out_(setup.output),
         list_(setup.context),
-        chunk_size_(options_.old_layout ? kMaxListMessageSize : chunk_size),
-        lbr_chunk_size_(options_.old_layout ? kMaxListMessageSize
-                                            : chunk_size * kLbrChunksPerMessage) {}
+        chunk_size_(chunk_size) {}
 
   Streams streams() override { return {.branches = &list_}; }
 
   Result<Work> Finish() override {
-    if (!next_binary_) {
-      TM_TRY(list_.Close());
-      next_binary_ = list_.etm_binaries().begin();
-      if (!options_.old_layout) WriteHeader();
+    if (!std::exchange(has_begun_, true)) TM_TRY(Begin());
+    if (size() == 0 && (options_.old_layout || list_.is_lbr())) {
+      message_.Text(field::List::kMagic, kBranchListMagic);
     }
-    const bool is_lbr = list_.etm_binaries().empty();
-    const bool is_done = is_lbr ? AddLbrSamples() : AddSequences();
-    const bool is_full = size_ >= (is_lbr ? lbr_chunk_size_ : chunk_size_);
+    const size_t until = std::min(chunk_size_, size() + kBytesPerStep);
+    const bool is_done = list_.is_lbr() ? AddLbrSamples(until) : AddSequences(until);
+    const bool is_full = size() >= chunk_size_;
     if (is_full && options_.old_layout) {
       return Fail("the list is over the limit of 1 GiB for the old layout",
                   "Leave out --old-layout.");
     }
     if (is_done || is_full) WriteMessage();
     if (!is_done) return Work::kMore;
+    list_.WarnOfSaturation();
     out_.Flush();
     return Work::kDone;
   }
 
  private:
-  void WriteHeader() {
-    out_.Append(kBranchListMagic);
-    out_.Put(kBranchListVersion);
-    out_.Put(uint8_t{options_.compress});
-  }
+  size_t size() const { return message_.bytes().size(); }
 
-  // Each is true once all have been added.
-  bool AddSequences() {
-    if (sequences_.empty()) sequences_ = (*next_binary_)->second.Sorted();
-    const size_t end = std::min(sequences_.size(), next_ + kItemsPerStep);
-    for (; next_ < end && size_ < chunk_size_; ++next_) {
-      const Sequence& sequence = sequences_[next_];
-      if (sequence.address != start_.address()) EndStart();
-      start_.set_address(sequence.address);
-      list_wire::Start::Outcomes& outcomes = *start_.add_outcomes();
-      outcomes.mutable_bits()->assign(AsText(sequence.bits));
-      outcomes.set_bit_count(sequence.bit_count);
-      outcomes.set_count(sequence.count);
-      size_ += sequence.bits.size() + kBytesAroundOutcomes;
+  Status Begin() {
+    TM_TRY(list_.Close());
+    if (list_.is_lbr()) chunk_size_ *= kLbrChunksPerMessage;
+    if (options_.old_layout) {
+      chunk_size_ = kMaxListMessageSize;
+    } else {
+      out_.Append(kBranchListMagic);
+      out_.Put(kBranchListVersion);
+      out_.Put(uint8_t{options_.compress});
     }
-    if (next_ < sequences_.size()) return false;
-    EndEtmBinary();
-    sequences_.clear();
-    next_ = 0;
-    return ++*next_binary_ == list_.etm_binaries().end();
+    message_.Reserve(
+        std::min(list_.lbr_samples().entry_count(), chunk_size_ / kUsualBytesPerLbrEntry) *
+        kUsualBytesPerLbrEntry);
+    return Ok();
   }
 
-  bool AddLbrSamples() {
-    const std::vector<BranchList::LbrSample>& samples = list_.lbr_samples();
-    const size_t end = std::min(samples.size(), next_ + kItemsPerStep / 8);
-    list_wire::LbrSample sample;
-    for (; next_ < end && size_ < lbr_chunk_size_; ++next_) {
-      sample.Clear();
-      sample.set_file(Raw(samples[next_].ip.binary));
-      sample.set_address(Raw(samples[next_].ip.address));
-      for (const auto& [from, to] : samples[next_].entries) {
-        list_wire::LbrSample::Jump& jump = *sample.add_jumps();
-        jump.set_from_file(Raw(from.binary));
-        jump.set_to_file(Raw(to.binary));
-        jump.set_from_address(Raw(from.address));
-        jump.set_to_address(Raw(to.address));
+  // These add something, stop at about `until` bytes, and are true once all has been added.
+  bool AddSequences(size_t until) {
+    BranchList::File& file = list_.files()[next_file_];
+    if (addresses_.empty()) addresses_ = file.sequences.SortedAddresses();
+    if (!part_) {
+      part_ = message_.Begin(field::List::kEtmBinary);
+      message_.Text(field::EtmBinary::kPath, file.path);
+      if (!file.build_id.empty()) message_.Text(field::EtmBinary::kBuildId, file.build_id.PaddedHex());
+    }
+    do {
+      if (left_.empty()) {
+        file.sequences.SequencesAt(addresses_[next_], sequences_);
+        left_ = sequences_;
       }
-      lbr_part_.add_samples(sample.SerializeAsString());
-      size_ += lbr_part_.samples().rbegin()->size() + kBytesAroundOutcomes;
-    }
+      AddStart();
+      if (left_.empty()) ++next_;
+    } while (next_ < addresses_.size() && size() < until);
+    if (next_ < addresses_.size()) return false;
+    EndPart();
+    addresses_.clear();
+    next_ = 0;
+    return ++next_file_ == list_.files().size();
+  }
+
+  // An address goes on in the next message if this one fills up.
+  void AddStart() {
+    const size_t start = message_.Begin(field::EtmBinary::kStart);
+    message_.Number(field::Start::kAddress, left_.front().address);
+    do {
+      const size_t outcomes = message_.Begin(field::Start::kOutcomes);
+      message_.Text(field::Outcomes::kBits, AsText(left_.front().bits));
+      message_.Number(field::Outcomes::kBitCount, left_.front().bit_count);
+      message_.Number(field::Outcomes::kCount, left_.front().count);
+      message_.End(outcomes);
+      left_ = left_.subspan(1);
+    } while (!left_.empty() && size() < chunk_size_);
+    message_.End(start);
+  }
+
+  bool AddLbrSamples(size_t until) {
+    const LbrTable& samples = list_.lbr_samples();
+    if (!part_) part_ = message_.Begin(field::List::kLbrPart);
+    do {
+      const LbrPlace ip = samples.SampleAt(next_, entries_);
+      const size_t sample = message_.Begin(field::LbrPart::kSample);
+      message_.Number(field::LbrSample::kFile, Raw(ip.file));
+      message_.Number(field::LbrSample::kAddress, Raw(ip.address));
+      for (const auto& [from, to] : entries_) {
+        const size_t jump = message_.Begin(field::LbrSample::kJump);
+        message_.Number(field::Jump::kFromFile, Raw(from.file));
+        message_.Number(field::Jump::kToFile, Raw(to.file));
+        message_.Number(field::Jump::kFromAddress, Raw(from.address));
+        message_.Number(field::Jump::kToAddress, Raw(to.address));
+        message_.End(jump);
+      }
+      message_.End(sample);
+    } while (++next_ < samples.size() && size() < until);
     return next_ == samples.size();
   }
 
-  void EndStart() {
-    if (!start_.outcomes().empty()) binary_.add_starts(start_.SerializeAsString());
-    start_.Clear();
+  void AddKernel(uint32_t number, const ListedFile& listed) {
+    const size_t kernel = message_.Begin(number);
+    message_.Number(field::Kernel::kStart, listed.kernel_start);
+    message_.Number(field::Kernel::kStartsAtHead, listed.starts_at_head);
+    message_.End(kernel);
   }
 
-  void EndEtmBinary() {
-    EndStart();
-    if (binary_.starts().empty()) return;
-    const auto& [key, binary] = **next_binary_;
-    binary_.mutable_path()->assign(key.path);
-    if (!binary.build_id.empty()) binary_.set_build_id(binary.build_id.PaddedHex());
-    binary_.set_has_file_offsets(key.has_file_offsets);
-    binary_.set_kind(Raw(binary.kind));
-    if (binary.kind == CodeKind::kKernel) binary_.mutable_kernel()->set_start(key.kernel_start);
-    message_.add_etm_binaries(std::exchange(binary_, {}).SerializeAsString());
+  void AddLbrFile(const BranchList::File& file) {
+    const size_t start = message_.Begin(field::LbrPart::kFile);
+    message_.Text(field::LbrFile::kPath, file.path);
+    message_.Text(field::LbrFile::kBuildId, file.build_id.PaddedHex());
+    message_.Number(field::LbrFile::kHasFileOffsets, file.listed.has_file_offsets);
+    if (file.listed.kernel_start != 0) AddKernel(field::LbrFile::kKernel, file.listed);
+    message_.End(start);
   }
 
-  void EndLbrPart() {
-    if (lbr_part_.samples().empty()) return;
-    for (const auto& [path, build_id, has_file_offsets] : list_.lbr_files()) {
-      list_wire::LbrPart::File& file = *lbr_part_.add_files();
-      file.mutable_path()->assign(path);
-      file.set_build_id(build_id.PaddedHex());
-      file.set_has_file_offsets(has_file_offsets);
+  void EndPart() {
+    if (list_.is_lbr()) {
+      for (const BranchList::File& file : list_.files()) AddLbrFile(file);
+    } else {
+      const ListedFile& listed = list_.files()[next_file_].listed;
+      message_.Number(field::EtmBinary::kKind, Raw(listed.kind));
+      if (listed.kind == CodeKind::kKernel) AddKernel(field::EtmBinary::kKernel, listed);
+      message_.Number(field::EtmBinary::kHasFileOffsets, listed.has_file_offsets);
     }
-    message_.add_lbr_parts(std::exchange(lbr_part_, {}).SerializeAsString());
+    message_.End(*std::exchange(part_, std::nullopt));
   }
 
   void WriteMessage() {
-    EndEtmBinary();
-    EndLbrPart();
-    if (options_.old_layout || !message_.lbr_parts().empty()) {
-      message_.mutable_magic()->assign(kBranchListMagic);
-    }
-    const std::string plain = std::exchange(message_, {}).SerializeAsString();
+    if (part_) EndPart();
     std::vector<std::byte> packed;
-    if (options_.compress) packed = CompressZstd(AsBytes(plain));
-    const Bytes bytes = options_.compress ? Bytes(packed) : AsBytes(plain);
+    if (options_.compress) packed = CompressZstd(message_.bytes());
+    const Bytes bytes = options_.compress ? Bytes(packed) : message_.bytes();
     if (!options_.old_layout) out_.Put(static_cast<uint32_t>(bytes.size()));
-    out_.Append(bytes);
-    size_ = 0;
+    for (ByteReader rest(bytes); !rest.empty();) {
+      out_.Append(rest.Take(std::min(rest.remaining(), SinkBuffer::kDefaultChunk)));
+    }
+    message_.Clear();
   }
 
   const Options& options_;
   SinkBuffer out_;
   BranchList list_;
   size_t chunk_size_;
-  size_t lbr_chunk_size_;
+  bool has_begun_ = false;
 
-  std::optional<std::map<BranchList::Key, BranchList::EtmBinary>::const_iterator> next_binary_;
-  std::vector<Sequence> sequences_;  // Of that binary.
-  size_t next_ = 0;                  // Sequence or LBR sample.
+  ProtoBuilder message_;
+  std::optional<size_t> part_;  // The ETM binary or LBR part that is open in it.
 
-  // What is being filled, from the outside in, and a bound on its size.
-  list_wire::List message_;
-  list_wire::LbrPart lbr_part_;
-  list_wire::EtmBinary binary_;
-  list_wire::Start start_;
-  size_t size_ = 0;
+  size_t next_file_ = 0;
+  std::vector<uint64_t> addresses_;  // Of that file.
+  size_t next_ = 0;                  // Address or LBR sample.
+  std::vector<Sequence> sequences_;  // At that address,
+  std::span<const Sequence> left_;   // and those of them that are still to be added.
+  std::vector<LbrEntry> entries_;
 };
 
 }  // namespace

@@ -32,6 +32,8 @@ class Merger {
         {context.model.strings.Intern(path), BuildId::FromHex(build_id)});
   }
 
+  ListedFileId FileOf(std::string_view path) { return sink().IdOf({BinaryOf(path)}); }
+
   Status Read(std::string_view list) {
     Summary summary;
     const auto reader =
@@ -75,7 +77,8 @@ std::string RandomList(std::mt19937& random, bool is_lbr) {
   };
   for (int item = 0; item < 40; ++item) {
     const auto place = [&] {
-      return LbrPlace{.binary = binary(), .address = ElfAddress{random() % 3}};
+      const BinaryId file = binary();
+      return LbrPlace{file, merger.sink().IdOf({file}), ElfAddress{random() % 3}};
     };
     const std::array bits = {static_cast<std::byte>(random() % 4), std::byte{1}};
     const uint32_t length = random() % 2 == 0 ? 2 : 9;
@@ -84,7 +87,7 @@ std::string RandomList(std::mt19937& random, bool is_lbr) {
     if (is_lbr) {
       merger.sink().OnLbrSample(place(), std::vector<LbrEntry>(random() % 3, {place(), place()}));
     } else {
-      merger.sink().OnSequences({binary(), CodeKind::kKernel, random() % 2}, {&sequence, 1});
+      merger.sink().OnSequences(merger.sink().IdOf({binary(), CodeKind::kKernel, random() % 2}), {&sequence, 1});
     }
   }
   return merger.Finish().value();
@@ -124,14 +127,40 @@ TEST(BranchList, IsSortedAndSaturates) {
   BranchList list(context);
   const std::array bits = {std::byte{1}};
   list.OnSequences(
-      {}, {{{8, bits, 1, 2}, {4, bits, 3, kMaxBranchCount - 1}, {4, bits, 2, 1}, {4, bits, 3, 5}}});
+      list.IdOf({}), {{{8, bits, 1, 2}, {4, bits, 3, kMaxBranchCount - 1}, {4, bits, 2, 1}, {4, bits, 3, 5}}});
   ASSERT_TRUE(list.Close());
   const auto is = [](uint64_t address, uint32_t length, uint64_t count) {
     return testing::FieldsAre(address, testing::_, length, count);
   };
-  EXPECT_THAT(list.etm_binaries().begin()->second.Sorted(),
-              testing::ElementsAre(is(4, 2, 1), is(4, 3, kMaxBranchCount), is(8, 1, 2)));
+  SequenceTable& table = list.files().at(0).sequences;
+  EXPECT_THAT(table.SortedAddresses(), testing::ElementsAre(4, 8));
+  std::vector<Sequence> sequences;
+  table.SequencesAt(4, sequences);
+  EXPECT_THAT(sequences, testing::ElementsAre(is(4, 2, 1), is(4, 3, kMaxBranchCount)));
+  list.WarnOfSaturation();
   EXPECT_TRUE(context.diagnostics.Has("branches.saturated"));
+}
+
+TEST(SequenceTable, AddsUpSequencesOfAnyLengthAsAMapDoes) {
+  std::mt19937 random(8);
+  SequenceTable table;
+  std::map<std::pair<uint32_t, std::string>, uint64_t> expected;
+  for (int item = 0; item < 3000; ++item) {
+    const uint32_t length = std::array{3U, 9U, 63U, 64U, 65U, 72U, 131U}[random() % 7];
+    std::string bits((length + 7) / 8, '\0');
+    bits.front() = static_cast<char>(random() % 3 * 127);
+    bits.back() = static_cast<char>(random());
+    table.Add({{{4, AsBytes(bits), length, 2}}});
+    if (length % 8 != 0) bits.back() = static_cast<char>(bits.back() & ((1 << length % 8) - 1));
+    expected[{length, bits}] += 2;
+  }
+  std::vector<Sequence> sequences;
+  table.SequencesAt(4, sequences);
+  std::vector<decltype(expected)::value_type> found;
+  for (const Sequence& each : sequences) {
+    found.emplace_back(std::pair(each.bit_count, std::string(AsText(each.bits))), each.count);
+  }
+  EXPECT_THAT(found, testing::ElementsAreArray(expected));
 }
 
 TEST(BranchList, RefusesToMixEtmAndLbr) {
@@ -156,9 +185,11 @@ TEST(BranchList, GivesTheWholeMessagesOfACutFile) {
 TEST(BranchList, SkipsASequenceWithFewerBitsThanItClaims) {
   const std::array bits = {std::byte{1}};
   Merger maker;
-  maker.sink().OnSequences({maker.BinaryOf("/a")}, {{{4, bits, 1, 1}, {8, bits, 9, 1}}});
+  maker.sink().OnSequences(maker.FileOf("/a"), {{{4, bits, 1, 1}, {8, bits, 7, 1}}});
+  std::string list = maker.Finish().value();
+  list.at(list.rfind('\7')) = 9;
   Merger merger;
-  ASSERT_TRUE(merger.Read(maker.Finish().value()));
+  ASSERT_TRUE(merger.Read(list));
   EXPECT_EQ(merger.context.diagnostics.Count("list.damaged-messages"), 1U);
 }
 

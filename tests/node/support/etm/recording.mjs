@@ -15,7 +15,6 @@ const [IN_KERNEL, IN_USER] = [1, 2];
 const WITH_TIME_AND_CPU = 0x87; // IP, TID, TIME, CPU
 const WITH_BRANCHES = 0x800;
 const ETM_PMU = 8;
-const LBR_DEPTH = 16;
 
 const traceId = (cpu) => 0x10 + 2 * cpu;
 
@@ -129,8 +128,12 @@ function unitRecord({ cpus, raw, timestamps, returnStack, speculation, kind = 3,
   return record(AUXTRACE_INFO, 0, u64(kind, 1), u32(cpus, ETM_PMU), u64(0), ...units);
 }
 
-/** A recording that samples every `period`th taken branch. Also gives the `samples`, newest first. */
-export function lbrRecording(images, threads, period = 23) {
+/**
+ * A recording that samples every `period`th taken branch. Also gives the `samples`, newest first.
+ * `branchType` is the event's branch_sample_type, and `extra` the words of an entry to put second.
+ */
+export function lbrRecording(images, threads, options = {}) {
+  const { period = 23, depth = 16, branchType = 0, extra = [] } = options;
   const samples = threads.flatMap(({ tid, steps }) => {
     const taken = steps.filter(({ isTaken, op }) => isTaken && op !== "isb");
     const entries = taken.map(({ first, count, next }) => ({
@@ -138,23 +141,24 @@ export function lbrRecording(images, threads, period = 23) {
       to: next,
     }));
     return entries.flatMap((_, at) =>
-      at >= LBR_DEPTH && at % period === 0
-        ? { tid, entries: entries.slice(at - LBR_DEPTH, at).reverse() }
+      at >= depth && at % period === 0
+        ? { tid, entries: entries.slice(at - depth, at).reverse() }
         : [],
     );
   });
   const records = samples.map(({ tid, entries }, at) => {
     const stack = entries.flatMap(({ from, to }) => [addressOf(from), addressOf(to), 0]);
+    stack.splice(3, 0, ...extra);
     const ip = u64(addressOf(entries[0].to));
     return record(
       SAMPLE,
       IN_USER,
       ip,
       sampleId(tid, START + 1000 * at, 0),
-      u64(entries.length, ...stack),
+      u64(stack.length / 3, ...stack),
     );
   });
-  const event = { pmu: 0, fields: WITH_TIME_AND_CPU | WITH_BRANCHES, event: "cpu-cycles" };
+  const event = { pmu: 0, fields: WITH_TIME_AND_CPU | WITH_BRANCHES, event: "cpu-cycles", branchType };
   return { bytes: fileOf(images, [event], [...taskRecords(images, threads), ...records]), samples };
 }
 
@@ -174,8 +178,8 @@ function taskRecords(images, threads) {
 
 function fileOf(images, events, records) {
   const data = Buffer.concat(records);
-  const attributes = events.map(({ pmu, fields }) =>
-    joined(u32(pmu, 96), u64(0, 1, fields, 0, 1 << 18), zeros(48), u64(0, 0)),
+  const attributes = events.map(({ pmu, fields, branchType = 0 }) =>
+    joined(u32(pmu, 96), u64(0, 1, fields, 0, 1 << 18), zeros(24), u64(branchType, 0, 0, 0, 0)),
   );
   const attribute = Buffer.concat(attributes);
   const types = events.map(({ event, pmu }) => `${event},${pmu},0`).join("\n");
