@@ -39,15 +39,17 @@ function checkTimeline(input, tally, ends) {
   assert.deepEqual(tally, { begins, ends: ends ?? begins, switches: input.switches ?? 0 });
 }
 
-function checkSameText(path, truth) {
-  assert.ok(readFileSync(path).equals(readFileSync(truth)), `${path} differs from ${truth}`);
+/** `truth` is the whole text, where the generator knows it. */
+function checkText(input, path, truth) {
+  if (!truth) assert.equal(sumRanges(path), input.ranges);
+  else assert.ok(readFileSync(path).equals(readFileSync(truth)), `${path} differs from ${truth}`);
 }
 
 /** A list cannot hold a range that an exception ended. */
 function checkBranchList(input, path) {
-  const lacking =
-    sumRanges(input.autofdo) - sumRanges(convert(path, "autofdo", symbolsOf(input)).path);
-  assert.ok(lacking >= 0 && lacking <= input.exceptions, `the list lacks ${lacking} ranges`);
+  const ranges = input.ranges ?? sumRanges(input.autofdo);
+  const lacking = ranges - sumRanges(convert(path, "autofdo", symbolsOf(input)).path);
+  assert.ok(lacking >= 0 && lacking <= (input.exceptions ?? 0), `the list lacks ${lacking} ranges`);
 }
 
 export const CHECKS = {
@@ -57,7 +59,7 @@ export const CHECKS = {
   fxt: (input, path) => checkTimeline(input, tallyFxt(path)),
   systrace: (input, path) => checkTimeline(input, tallySystrace(path), input.endMarks),
   gecko: (input, path) => assert.equal(countGeckoSamples(path), input.samples),
-  autofdo: (input, path) => checkSameText(path, input.autofdo),
-  bolt: (input, path) => checkSameText(path, input.bolt),
+  autofdo: (input, path) => checkText(input, path, input.autofdo),
+  bolt: (input, path) => checkText(input, path, input.bolt),
   "branch-list": checkBranchList,
 };

@@ -2,6 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { commandOf } from "./jobs.mjs";
+import { makeLbr, makeList, makeReport } from "./made_inputs.mjs";
 import { countSamples, replaySamples } from "./perf_data.mjs";
 
 const sum = (numbers) => Object.values(numbers).reduce((a, b) => a + b, 0);
@@ -14,7 +16,7 @@ export class Inputs {
     mkdirSync(folder, { recursive: true });
   }
 
-  /** `kind` is fp, dwarf, art, hm, linux, text or etm. A `scale` of 1 is the large input. */
+  /** `kind` is one of those in jobs.mjs. A `scale` of 1 is the large input. */
   get(kind, scale) {
     const name = scale === 1 ? kind : `${kind}-x${scale}`;
     const folder = join(this.folder, name);
@@ -31,6 +33,9 @@ export class Inputs {
 
   #make(kind, scale, folder) {
     if (kind === "fp" || kind === "dwarf") return this.#samples(kind, scale, folder);
+    const make = { list: makeList, lbr: makeLbr, report: makeReport }[kind];
+    if (make) return make(folder, scale, Number(this.seed));
+    if (kind === "lbr-list") return this.#lbrList(scale, folder);
     if (kind === "art") return this.#art(scale, folder);
     return kind === "etm" ? this.#etm(scale, folder) : this.#hitrace(kind, scale, folder);
   }
@@ -45,6 +50,16 @@ export class Inputs {
     const samples = Math.round(large.samples * scale);
     replaySamples(large.path, path, samples);
     return { path, symbols, samples };
+  }
+
+  /** A list takes half the bytes of its recording. */
+  #lbrList(scale, folder) {
+    const { path: recording, symbols, ranges } = makeLbr(folder, 2 * scale, Number(this.seed));
+    const path = join(folder, "list.data");
+    const [node, ...job] = commandOf({ path: recording, symbols }, "branch-list", path);
+    execFileSync(node, job);
+    rmSync(recording);
+    return { path, symbols, ranges };
   }
 
   #art(scale, folder) {

@@ -10,9 +10,14 @@ export const SMALL = {
   linux: 0.015,
   text: 0.008,
   etm: 0.01,
+  lbr: 0.008,
+  list: 0.008,
+  "lbr-list": 0.008,
+  report: 0.006,
 };
 
 const STACKS = ["pprof", "folded", "top", "fxt", "systrace"];
+const BRANCHES = ["autofdo", "bolt", "branch-list"];
 export const OUTPUTS = {
   fp: [...STACKS, "gecko"],
   dwarf: [...STACKS, "gecko"],
@@ -20,7 +25,11 @@ export const OUTPUTS = {
   hm: STACKS,
   linux: STACKS,
   text: STACKS,
-  etm: [...STACKS, "autofdo", "bolt", "branch-list"],
+  etm: [...STACKS, ...BRANCHES],
+  lbr: [...STACKS, "gecko", ...BRANCHES],
+  list: BRANCHES,
+  "lbr-list": BRANCHES,
+  report: [...STACKS, "gecko"],
 };
 
 /** `top` prints its output; the others write `output`. */
