@@ -62,6 +62,7 @@ Result<ElfFile> ElfFile::Open(std::shared_ptr<Source> source) {
   TM_TRY(file.ReadHeader());
   file.ReadSegments();
   TM_TRY(file.ReadSections());
+  if (file.sections_.empty()) file.ImplySections();
   if (file.is_relocatable()) file.PlaceRelocatableSections();
   return file;
 }
@@ -99,6 +100,8 @@ Status ElfFile::ReadHeader() {
 void ElfFile::ReadSegments() {
   constexpr uint32_t kLoad = 1;
   constexpr uint32_t kNote = 4;
+  constexpr uint32_t kFrameHeader = 0x6474e550;
+  constexpr uint32_t kArmIndex = 0x70000001;
   const auto [offset, entry_size, count] = segment_table_;
   const auto table = source_->ReadBytes(offset, static_cast<size_t>(count * entry_size));
   for (ByteReader entries(table); entry_size != 0 && entries.remaining() >= entry_size;) {
@@ -114,6 +117,8 @@ void ElfFile::ReadSegments() {
     if (word_size_ == 4) flags = in.Read<uint32_t>();
     segment.is_code = (flags & 1) != 0;
     if (type == kLoad) segments_.push_back(segment);
+    if (type == kFrameHeader) frame_header_ = segment;
+    if (type == kArmIndex && machine_ == Machine::kArm) arm_index_ = segment;
     if (type == kNote) ReadNotes(segment.offset, segment.file_size);
   }
 }

@@ -24,6 +24,7 @@ inline constexpr size_t kMaxElfNameSize = size_t{64} << 10;  // A longer name is
 inline constexpr std::array<uint64_t, 3> kPageSizes{4 << 10, 16 << 10, 64 << 10};
 
 enum class SectionType : uint32_t {
+  kProgramBits = 1,
   kSymtab = 2,
   kRela = 4,
   kNote = 7,
@@ -33,6 +34,9 @@ enum class SectionType : uint32_t {
 };
 
 struct ElfSection {
+  static constexpr uint64_t kAllocated = 2;
+  static constexpr uint64_t kExecutable = 4;
+
   std::string_view name;
   SectionType type{};
   uint64_t flags = 0;
@@ -44,8 +48,8 @@ struct ElfSection {
   uint64_t alignment = 0;
   uint64_t entry_size = 0;
 
-  bool is_allocated() const { return (flags & 2) != 0; }
-  bool is_code() const { return is_allocated() && (flags & 4) != 0; }
+  bool is_allocated() const { return (flags & kAllocated) != 0; }
+  bool is_code() const { return is_allocated() && (flags & kExecutable) != 0; }
   bool is_compressed() const { return (flags & 0x800) != 0 || name.starts_with(".zdebug_"); }
   bool has_bytes() const { return type != SectionType::kNoBits && size != 0; }
   bool Holds(uint64_t at) const { return at - address < size; }
@@ -72,7 +76,8 @@ Result<ElfIdentity> IdentifyElf(Bytes head);
 
 class ElfFile {
  public:
-  // Reads the headers and the build ID. A file that was cut keeps its segments.
+  // Reads the headers and the build ID. A file that was cut, or has no section headers, gets the
+  // sections that its segments imply: its code and its unwind tables.
   static Result<ElfFile> Open(std::shared_ptr<Source> source);
 
   ElfFile(ElfFile&&) = default;  // The sections' names point into it, so it is not copied.
@@ -122,6 +127,9 @@ class ElfFile {
   ElfSection ParseSection(Bytes entry) const;
   void ReadNotes(FileOffset offset, uint64_t size);
   void PlaceRelocatableSections();
+  void ImplySections();
+  void ImplyFrameTable();
+  void Imply(std::string_view name, ElfAddress address, uint64_t size);
 
   std::shared_ptr<Source> source_;
   Machine machine_ = Machine::kOther;
@@ -135,6 +143,8 @@ class ElfFile {
   uint64_t module_code_size_ = 0;
   BuildId build_id_;
   std::vector<ElfSegment> segments_;
+  ElfSegment frame_header_;  // PT_GNU_EH_FRAME
+  ElfSegment arm_index_;     // PT_ARM_EXIDX
   std::vector<ElfSection> sections_;
   std::vector<std::byte> names_;
 };

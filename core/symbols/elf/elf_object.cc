@@ -14,7 +14,6 @@ constexpr uint64_t kCodePieceSize = uint64_t{256} << 10;
 constexpr uint64_t kCodePieceOverlap = 16;  // So that no instruction is cut in two.
 
 bool HasCode(const ElfFile& file) {
-  if (file.sections().empty()) return std::ranges::any_of(file.segments(), &ElfSegment::is_code);
   return std::ranges::any_of(file.sections(), [](const ElfSection& section) {
     return section.is_code() && section.has_bytes();
   });

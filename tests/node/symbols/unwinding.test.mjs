@@ -27,6 +27,19 @@ test("stacks that reach the nameless start of a stripped program are complete", 
   assert.doesNotMatch(stderr, /stop short/);
 });
 
+test("a program with no section headers unwinds by the tables that its segments show", () => {
+  for (const name of ["x86_64-eh-frame", "thumb-exidx"]) {
+    const stacksAfter = (stripping) => {
+      const stripped = join(tempFolder(), name);
+      llvm("llvm-objcopy", [stripping, path(name), stripped]);
+      return String(convert(path(`${name}.data.gz`), "folded", ["--symbols", stripped]).bytes);
+    };
+    const stacks = stacksAfter("--strip-sections");
+    assert.match(stacks, /;.*;.*;/);
+    assert.equal(stacks, stacksAfter("--strip-all"));
+  }
+});
+
 test("with a debug file alone, stacks stop short and invent no caller", () => {
   const debugFile = join(tempFolder(), "debug");
   llvm("llvm-objcopy", ["--only-keep-debug", path("x86_64-eh-frame"), debugFile]);
