@@ -8,6 +8,7 @@ import type { HostFile, HostOutput } from "../host.js";
 import type { Report } from "../types.js";
 import { InputFiles, identityAt } from "./input_files.js";
 import type { Destination } from "./outputs.js";
+import { joinedFile, partsOf } from "./recording_folder.js";
 import { isFolder, symbolFolder } from "./symbol_folder.js";
 import { TemporaryFile } from "./temporary.js";
 
@@ -56,6 +57,11 @@ export async function runInNode(engine: Engine, job: NodeJob): Promise<Report> {
   };
   const open = async (input: Input) =>
     typeof input === "string" ? protect(await files.open(input, signal)) : fileInMemory(input);
+  const openRecording = async (input: Input) => {
+    const parts = typeof input === "string" ? partsOf(input) : [];
+    if (parts.length === 0) return open(input);
+    return joinedFile(String(input), await Promise.all(parts.map(open)));
+  };
 
   try {
     signal?.throwIfAborted();
@@ -66,7 +72,7 @@ export async function runInNode(engine: Engine, job: NodeJob): Promise<Report> {
       else symbols.push(symbolFile(await open(given)));
     }
     const inputs: HostFile[] = [];
-    for (const input of job.inputs) inputs.push(await open(input));
+    for (const input of job.inputs) inputs.push(await openRecording(input));
     const request = { ...job, inputs, symbols, options, onSymbolFile: protect };
     return await runJob(engine, { storage, pause }, request);
   } finally {

@@ -14,11 +14,6 @@ Result<std::unique_ptr<Reader>> OpenPerf(const ReaderSetup& setup) {
   std::unique_ptr<perf::Recording> recording =
       TM_TRY(perf::Recording::Open(setup.source, setup.context.diagnostics));
   perf::Describe(*recording, setup.summary);
-  if (recording->FindFeature(perf::Feature::kDirectoryFormat)) {
-    return Fail(
-        "this is the head of a recording made with --threads, whose samples are in other files",
-        "Record again without --threads.");
-  }
   if (auto reader = TM_TRY(etm::OpenIfTraced(setup, recording))) return reader;
   return perf::OpenSampleReader(setup, std::move(recording));
 }

@@ -8,6 +8,7 @@
 namespace tracemill::perf {
 namespace {
 
+constexpr uint32_t kZstdMagic = 0xfd2fb528;
 constexpr std::string_view kCopyAgain =
     "The records before it were read. If the file was copied, copy it again in binary mode.";
 
@@ -123,8 +124,11 @@ bool RecordScanner::Unwrap(Record& record) {
     SkipPayload(record);
     return true;
   }
-  if (!zstd_) zstd_ = Decompressor::Create(Codec::kZstd);
   compressed_ = CompressedBytes(record);
+  // Each file of a recording made with --threads starts a frame, and none is ended.
+  if (!zstd_ || (inflated_.empty() && ReadField<uint32_t>(compressed_, 0) == kZstdMagic)) {
+    zstd_ = Decompressor::Create(Codec::kZstd);
+  }
   compressed_total_ += compressed_.size();
   compressed_at_ = record.offset;
   is_inflating_ = true;

@@ -44,7 +44,7 @@ class RecordScanner {
   Diagnostics& diagnostics_;
   bool done_ = false;
 
-  std::unique_ptr<Decompressor> zstd_;  // All compressed records are one stream.
+  std::unique_ptr<Decompressor> zstd_;  // A file's compressed records are one stream.
   bool is_inflating_ = false;
   FileOffset compressed_at_{};
   Bytes compressed_;

@@ -38,6 +38,25 @@ Section SectionAt(Bytes bytes, size_t offset) {
   return {ReadField<FileOffset>(bytes, offset), ReadField<uint64_t>(bytes, offset + 8)};
 }
 
+// A source with the bytes from `gap` to `resume` taken out.
+class GappedSource final : public Source {
+ public:
+  GappedSource(const std::shared_ptr<Source>& whole, FileOffset gap, FileOffset resume)
+      : before_(whole, {}, Raw(gap)), after_(whole, resume, whole->size()) {}
+
+  uint64_t size() const override { return before_.size() + after_.size(); }
+
+  size_t ReadAt(FileOffset offset, MutableBytes into) override {
+    const size_t read = before_.ReadAt(offset, into);
+    if (Raw(offset) + read < before_.size()) return read;
+    return read + after_.ReadAt(offset + read - before_.size(), into.subspan(read));
+  }
+
+ private:
+  SliceSource before_;
+  SliceSource after_;
+};
+
 }  // namespace
 
 Result<std::unique_ptr<Recording>> Recording::Open(std::shared_ptr<Source> source,
@@ -49,6 +68,7 @@ Result<std::unique_ptr<Recording>> Recording::Open(std::shared_ptr<Source> sourc
   } else {
     TM_TRY(recording->ReadAttrs());
     recording->ReadFeatureTable();
+    if (header.features[Raw(Feature::kDirectoryFormat)]) TM_TRY(recording->JoinThreadFiles());
   }
   if (recording->attrs_.all().empty()) {
     return Damaged(header.data.offset, "the recording does not say what events it holds");
@@ -173,6 +193,7 @@ void Recording::ReadFeatureTable() {
     if (!header_.features[bit]) continue;
     const Section section = SectionAt(table, place);
     place += kSectionSize;
+    features_end_ = std::max(features_end_, section.end());
     if (place > table.size() || source_->Available(section.offset, section.size) < section.size) {
       diagnostics_.Add(kCutFeatures);
     } else if (const auto feature = static_cast<Feature>(bit); IsKnownFeature(feature)) {
@@ -181,6 +202,21 @@ void Recording::ReadFeatureTable() {
       diagnostics_.Add(kUnknownFeatures, {.at = section.offset});
     }
   }
+}
+
+// `perf record --threads` writes a folder: `data`, which is a perf.data with no samples, and bare
+// records in `data.0` and so on. Here they come as one file, in that order.
+Status Recording::JoinThreadFiles() {
+  if (header_.is_unfinished) return Ok();
+  const uint64_t size = source_->Available(features_end_, source_->size());
+  if (size == 0 || features_end_ < header_.data.end()) {
+    return Fail(
+        "this is the head of a recording made with --threads, whose samples are in other files",
+        "Give the command its folder, or join the files: `cat perf.data/data* > all.data`.");
+  }
+  records_ = std::make_shared<GappedSource>(source_, header_.data.end(), features_end_);
+  header_.data.size += size;
+  return Ok();
 }
 
 // The attrs and features come before the kernel's first record.

@@ -30,7 +30,8 @@ class Recording {
   static Result<std::unique_ptr<Recording>> Open(std::shared_ptr<Source> source,
                                                  Diagnostics& diagnostics);
 
-  Source& source() const { return *source_; }
+  // Where the records are. In a recording made with --threads, that is without the features.
+  Source& source() const { return *records_; }
   Section data() const { return header_.data; }
   Recorder recorder() const { return recorder_; }
   const AttrTable& attrs() const { return attrs_; }
@@ -59,10 +60,11 @@ class Recording {
 
  private:
   Recording(std::shared_ptr<Source> source, const FileHeader& header, Diagnostics& diagnostics)
-      : source_(std::move(source)), header_(header), diagnostics_(diagnostics) {}
+      : source_(source), records_(std::move(source)), header_(header), diagnostics_(diagnostics) {}
 
   Status ReadAttrs();
   void ReadFeatureTable();
+  Status JoinThreadFiles();
   void ReadPipePrologue();
   void ReadSmallFeatures();
   void IdentifyRecorder();
@@ -74,11 +76,13 @@ class Recording {
   void AbsorbTracingData(const Record& record);
 
   std::shared_ptr<Source> source_;
+  std::shared_ptr<Source> records_;
   FileHeader header_;
   Diagnostics& diagnostics_;
   Recorder recorder_ = Recorder::kLinuxPerf;
   AttrTable attrs_;
   FileOffset last_attr_record_{};
+  FileOffset features_end_{};
   absl::flat_hash_map<Feature, Section> features_;
   std::string architecture_;
   std::vector<std::string> command_;

@@ -188,6 +188,25 @@ TEST(PerfDamage, NamesWhatItRefuses) {
   EXPECT_THAT(refusal(out.File()), HasSubstr("--threads"));
 }
 
+TEST(PerfOrder, TheFilesOfThreadsAreReadAsOne) {
+  for (const bool is_compressed : {false, true}) {
+    RecordingBuilder head;
+    head.features[24] = U64(1);
+    head.At(0).AddName(100, 100, "app");
+    RecordingBuilder first;
+    first.At(20).AddSample({{0x1010}});
+    RecordingBuilder second;
+    second.At(10).AddMap({"/bin/app", 0x1000});
+    second.At(30).AddSample({{0x1020}});
+    if (is_compressed) {
+      for (RecordingBuilder* part : {&first, &second}) part->Compress(81, 40);
+    }
+    Reading reading(head.File() + first.records + second.records);
+    EXPECT_THAT(reading.Stacks(), ElementsAre("[app]", "[app]"));
+    EXPECT_THAT(reading.Threads(), testing::Each("100/100 app/app"));
+  }
+}
+
 TEST(PerfOrder, AMapFromAnotherCpuComesFirstEvenARoundLater) {
   RecordingBuilder out;
   out.At(20).AddSample({{0x1010}});
