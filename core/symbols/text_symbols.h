@@ -8,8 +8,8 @@
 namespace tracemill {
 
 // /proc/kallsyms or System.map: "address type name [module]". The table is sealed, and is empty if
-// the addresses were hidden. It also has landmarks, which AddressOf finds but which name no address:
-// _etext, _edata, and the first function of each module under the module's NameKey.
+// the addresses were hidden. It also has landmarks, which AddressOf finds but which name no
+// address: _etext, _edata, and the first function of each module under the module's NameKey.
 bool IsKallsyms(std::string_view head);
 SymbolTable ParseKallsyms(std::string_view text);
 

@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { seeded } from "../node/support/etm/machine.mjs";
-import { assemble, call, CODE_ADDRESS, maybe, repeat, work } from "../node/support/etm/program.mjs";
+import { assemble, CODE_ADDRESS, call, maybe, repeat, work } from "../node/support/etm/program.mjs";
 import { lbrRecording, runThreads } from "../node/support/etm/recording.mjs";
 import { joined, u8, u16, u32 } from "../node/support/fields.mjs";
 import { replaySamples } from "./perf_data.mjs";
@@ -58,7 +58,9 @@ export function makeList(folder, scale, seed) {
     while (binary.length < Math.min(left, PER_MESSAGE)) {
       const at = skewed(random, STARTS, 2);
       const start = number(1, CODE_ADDRESS + 8 * at);
-      for (const run of new Set(range(1 + skewed(random, 80), () => skewed(random, RUNS_A_START)))) {
+      for (const run of new Set(
+        range(1 + skewed(random, 80), () => skewed(random, RUNS_A_START)),
+      )) {
         const { length, fields } = runOf(at * RUNS_A_START + run);
         const count = 1 + skewed(random, 1000, 8);
         start.push(...nested(2, [...fields, ...number(3, count)]));

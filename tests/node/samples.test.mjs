@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { convert, fixture, tracemill } from "./support/command.mjs";
+import { convert, fixture, tempFolder, tracemill } from "./support/command.mjs";
+import { joined, u64, zeros } from "./support/fields.mjs";
 
 const SYMBOLS = ["--symbols", fixture("perf", "symbols")];
 const COUNTED = ["--measure", "cpu-clock:u_samples"];
@@ -22,6 +23,28 @@ test("a pipe converts from standard input", () => {
   const input = readFileSync(fixture("perf", "pipe.data"));
   const run = tracemill(["convert", "-", "--to", "folded", "-o", "-", ...COUNTED], { input });
   assert.equal(total(lines(run.stdout)), perfsTotal("pipe"));
+});
+
+test("the folder of `perf record --threads` is one recording", () => {
+  const whole = fixture("perf", "lantern.data");
+  const file = readFileSync(whole);
+  const word = (at) => Number(file.readBigUInt64LE(at));
+  const [begin, end] = [word(40), word(40) + word(48)];
+  const parts = [[], []];
+  for (let [at, count] = [begin, 0]; at < end; at += file.readUInt16LE(at + 6)) {
+    const isRound = file.readUInt32LE(at) === 68;
+    if (!isRound) parts[count++ % 2].push(file.subarray(at, at + file.readUInt16LE(at + 6)));
+  }
+  // A head with no records, and one feature: the version of the folder's layout.
+  const head = joined(file.subarray(0, 48), zeros(24), u64(1 << 24, 0, 0, 0));
+  const folder = tempFolder({
+    data: joined(head, file.subarray(head.length, begin), u64(begin + 16, 8, 1)),
+    "data.0": Buffer.concat(parts[0]),
+    "data.1": Buffer.alloc(0),
+    "data.2": Buffer.concat(parts[1]),
+  });
+  const [found, expected] = [folder, whole].map((input) => convert(input, "folded", SYMBOLS));
+  assert.deepEqual(lines(found.bytes), lines(expected.bytes));
 });
 
 test("recordings merge", () => {

@@ -49,8 +49,8 @@ SamplesToSlices::EventFacts& SamplesToSlices::FactsOf(EventId event) {
   EventFacts& facts = events_[Raw(event)];
   if (facts.is_known) return facts;
   const StringId name = model_.events[event].name;
-  const bool has_calls =
-      !context_.summaries.empty() && (context_.summaries.back().streams & (kEventStream | kSliceStream)) != 0;
+  const bool has_calls = !context_.summaries.empty() &&
+                         (context_.summaries.back().streams & (kEventStream | kSliceStream)) != 0;
   facts.is_known = true;
   facts.is_clock = UnitOfEvent(model_.strings[name]) == kNanosecondsUnit;
   if (std::exchange(has_plain_lane_, true) || has_calls || context_.mixes_formats) {

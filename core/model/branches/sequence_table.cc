@@ -90,7 +90,8 @@ void SequenceTable::SequencesAt(uint64_t address, std::vector<Sequence>& sequenc
   for (const Entry& entry : start.entries) {
     const Bytes bits = entry.long_bits != nullptr ? AsBytes(*entry.long_bits)
                                                   : Bytes(std::as_bytes(std::span(&entry.word, 1)));
-    sequences.push_back({address, bits.first((entry.bit_count + 7) / 8), entry.bit_count, entry.count});
+    sequences.push_back(
+        {address, bits.first((entry.bit_count + 7) / 8), entry.bit_count, entry.count});
     is_saturated_ |= entry.count == kMaxBranchCount;
   }
 }

@@ -63,7 +63,8 @@ void ParseKernel(Bytes message, ListedFile& file) {
   file.starts_at_head = ProtoFields::Find(message, field::Kernel::kStartsAtHead).value() != 0;
 }
 
-// A file of the part at hand. It has an id if a list is made, and is placed if branches are counted.
+// A file of the part at hand. It has an id if a list is made, and is placed if branches are
+// counted.
 struct OpenFile {
   BinaryId binary{};
   ListedFileId id{};
@@ -227,9 +228,9 @@ class ListReader final : public Reader {
       has_samples |= fields.number() == field::LbrPart::kSample;
       if (fields.number() != field::LbrPart::kFile) continue;
       const auto find = [&](uint64_t number) { return ProtoFields::Find(fields.bytes(), number); };
-      ListedFile file{
-          .binary = Intern(find(field::LbrFile::kPath).text(), find(field::LbrFile::kBuildId).text()),
-          .has_file_offsets = find(field::LbrFile::kHasFileOffsets).value() != 0};
+      ListedFile file{.binary = Intern(find(field::LbrFile::kPath).text(),
+                                       find(field::LbrFile::kBuildId).text()),
+                      .has_file_offsets = find(field::LbrFile::kHasFileOffsets).value() != 0};
       ParseKernel(find(field::LbrFile::kKernel).bytes(), file);
       lbr_.SetImage(file.binary, files_.emplace_back(Open(file)).placed.image);
     }
@@ -254,7 +255,8 @@ class ListReader final : public Reader {
       std::array<uint64_t, field::Jump::kToAddress + 1> values{};
       ProtoFields jump(fields.bytes());
       while (jump.Advance()) {
-        if (jump.number() < values.size()) values[static_cast<size_t>(jump.number())] = jump.value();
+        if (jump.number() < values.size())
+          values[static_cast<size_t>(jump.number())] = jump.value();
       }
       is_whole &= jump.ok();
       entries_.push_back({place(values[field::Jump::kFromFile], values[field::Jump::kFromAddress]),

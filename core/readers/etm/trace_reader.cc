@@ -49,7 +49,8 @@ class TraceReader final : public Reader {
         context_(setup.context),
         recording_(std::move(recording)),
         coverage_(std::move(coverage)),
-        records_(std::in_place, *recording_, perf::NaturalOrder(*recording_), context_.scratch, damage),
+        records_(std::in_place, *recording_, perf::NaturalOrder(*recording_), context_.scratch,
+                 damage),
         tasks_(context_.model, damage),
         binaries_(*recording_, tasks_, context_, setup.symbols),
         history_(tasks_),
@@ -201,7 +202,8 @@ class TraceReader final : public Reader {
 }  // namespace
 
 Result<std::unique_ptr<Reader>> OpenTraceReader(const ReaderSetup& setup,
-                                                std::unique_ptr<perf::Recording> recording, Diagnostics& damage) {
+                                                std::unique_ptr<perf::Recording> recording,
+                                                Diagnostics& damage) {
   if (setup.context.options.ticks_per_second == 0U) {
     return WrongUsage("--ticks-per-second cannot be 0", "Give the rate of the system counter.");
   }

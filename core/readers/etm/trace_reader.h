@@ -10,6 +10,7 @@ namespace tracemill::etm {
 // Reads a recording that holds ETM trace into slices, counts or a branch list. `damage` takes what
 // is wrong with its records.
 Result<std::unique_ptr<Reader>> OpenTraceReader(const ReaderSetup& setup,
-                                                std::unique_ptr<perf::Recording> recording, Diagnostics& damage);
+                                                std::unique_ptr<perf::Recording> recording,
+                                                Diagnostics& damage);
 
 }  // namespace tracemill::etm

@@ -22,8 +22,7 @@ void LbrCounter::Add(LbrPlace ip, std::span<LbrEntry> newest_first) {
 }
 
 void LbrCounter::Count(LbrPlace ip, std::span<const LbrEntry> newest_first) {
-  if (Tables& tables = TablesOf(ip.binary); tables.image != nullptr)
-    ++tables.addresses[ip.address];
+  if (Tables& tables = TablesOf(ip.binary); tables.image != nullptr) ++tables.addresses[ip.address];
   const LbrEntry* later = nullptr;
   for (const LbrEntry& entry : newest_first) {
     const auto& [from, to] = entry;

@@ -27,9 +27,9 @@ constexpr Problem kUncheckedKallsyms{
     "kallsyms was not used, as nothing in the recording shows that it is of the same kernel",
     "Record as root and copy /proc/kallsyms before the next reboot, or give vmlinux. If you know "
     "that it is the same kernel, --allow-mismatched-build-id uses it."};
-constexpr Problem kMovedModule{"perf.kallsyms-other-boot", Severity::kWarning,
-                               "kallsyms does not name a module, as it has it elsewhere or not at all",
-                               kCopyKallsyms};
+constexpr Problem kMovedModule{
+    "perf.kallsyms-other-boot", Severity::kWarning,
+    "kallsyms does not name a module, as it has it elsewhere or not at all", kCopyKallsyms};
 
 std::optional<Symbol> FindWithin(const SymbolTable* table, uint64_t address, uint64_t floor) {
   if (table == nullptr) return std::nullopt;

@@ -56,7 +56,8 @@ constexpr bool IsSimpleperfType(RecordType type) {
 
 constexpr bool IsKnownType(RecordType type) {
   return (type >= RecordType::kMmap && type <= RecordType::kCallchainDeferred) ||
-         (type >= RecordType::kAttr && type <= RecordType::kLastOfLinuxPerf) || IsSimpleperfType(type);
+         (type >= RecordType::kAttr && type <= RecordType::kLastOfLinuxPerf) ||
+         IsSimpleperfType(type);
 }
 
 enum class CpuMode : uint8_t { kUnknown, kKernel, kUser, kHypervisor, kGuestKernel, kGuestUser };

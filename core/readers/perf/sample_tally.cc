@@ -6,8 +6,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "base/text.h"
 #include "base/share.h"
+#include "base/text.h"
 
 namespace tracemill::perf {
 namespace {

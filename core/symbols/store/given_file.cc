@@ -11,9 +11,9 @@ std::shared_ptr<Source> GivenFile::Open(Scratch& scratch, Diagnostics& diagnosti
   // Kept apart, or the trouble would be put down to the recording.
   Diagnostics unpacking;
   const auto content = Unpack(packed, scratch, unpacking);
-  if (!content) NoteDamage( content.error().message, diagnostics);
+  if (!content) NoteDamage(content.error().message, diagnostics);
   for (const Diagnostic& entry : unpacking.entries()) {
-    NoteDamage( entry.text, diagnostics);
+    NoteDamage(entry.text, diagnostics);
   }
   return unpacking.Has("unpack.damaged") ? nullptr : content.value_or(nullptr);
 }
@@ -22,9 +22,8 @@ std::string GivenFile::ReadAll(Scratch& scratch, Diagnostics& diagnostics) {
   const std::shared_ptr<Source> source = Open(scratch, diagnostics);
   if (!source) return {};
   if (source->size() > kMaxWholeFileSize) {
-    NoteDamage(
-                      absl::StrCat("it is past the limit of ", kMaxWholeFileSize >> 20, " MiB"),
-                      diagnostics);
+    NoteDamage(absl::StrCat("it is past the limit of ", kMaxWholeFileSize >> 20, " MiB"),
+               diagnostics);
     return {};
   }
   std::string content(static_cast<size_t>(source->size()), '\0');

@@ -12,8 +12,9 @@ namespace {
 constexpr std::array<std::string_view, 3> kKindNames = {"ELF file", "kernel", "kernel module"};
 
 std::string Describe(const BranchList::File& file) {
-  std::string text = absl::StrCat(Printable(file.path), "\n  build ID: ",
-                                  file.build_id.empty() ? "none" : file.build_id.Hex(), "\n");
+  std::string text =
+      absl::StrCat(Printable(file.path),
+                   "\n  build ID: ", file.build_id.empty() ? "none" : file.build_id.Hex(), "\n");
   if (file.listed.kernel_start != 0) {
     absl::StrAppend(&text, "  starts at: 0x", absl::Hex(file.listed.kernel_start),
                     file.listed.starts_at_head ? " (_text)\n" : "\n");

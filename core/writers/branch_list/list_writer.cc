@@ -74,7 +74,8 @@ class ListWriter final : public Writer {
     if (!part_) {
       part_ = message_.Begin(field::List::kEtmBinary);
       message_.Text(field::EtmBinary::kPath, file.path);
-      if (!file.build_id.empty()) message_.Text(field::EtmBinary::kBuildId, file.build_id.PaddedHex());
+      if (!file.build_id.empty())
+        message_.Text(field::EtmBinary::kBuildId, file.build_id.PaddedHex());
     }
     do {
       if (left_.empty()) {

@@ -87,7 +87,8 @@ std::string RandomList(std::mt19937& random, bool is_lbr) {
     if (is_lbr) {
       merger.sink().OnLbrSample(place(), std::vector<LbrEntry>(random() % 3, {place(), place()}));
     } else {
-      merger.sink().OnSequences(merger.sink().IdOf({binary(), CodeKind::kKernel, random() % 2}), {&sequence, 1});
+      merger.sink().OnSequences(merger.sink().IdOf({binary(), CodeKind::kKernel, random() % 2}),
+                                {&sequence, 1});
     }
   }
   return merger.Finish().value();
@@ -127,7 +128,8 @@ TEST(BranchList, IsSortedAndSaturates) {
   BranchList list(context);
   const std::array bits = {std::byte{1}};
   list.OnSequences(
-      list.IdOf({}), {{{8, bits, 1, 2}, {4, bits, 3, kMaxBranchCount - 1}, {4, bits, 2, 1}, {4, bits, 3, 5}}});
+      list.IdOf({}),
+      {{{8, bits, 1, 2}, {4, bits, 3, kMaxBranchCount - 1}, {4, bits, 2, 1}, {4, bits, 3, 5}}});
   ASSERT_TRUE(list.Close());
   const auto is = [](uint64_t address, uint32_t length, uint64_t count) {
     return testing::FieldsAre(address, testing::_, length, count);

@@ -107,8 +107,9 @@ TEST(Kernel, KallsymsThatNothingSupportsIsUsedOnlyOnRequest) {
 TEST(Kernel, TheRecordingsOwnSymbolsDecideOnKallsyms) {
   for (const uint64_t shift : {0, 0x20}) {
     RecordingBuilder out = KernelRecording(Recorder::kSimpleperf);
-    out.AddSymbols("[kernel.kallsyms]", FileKind::kKernel,
-                   {{kText + 0x100, 0x40, "enter_kernel"}, {kText + 0x200 - shift, 0x40, "read_file"}});
+    out.AddSymbols(
+        "[kernel.kallsyms]", FileKind::kKernel,
+        {{kText + 0x100, 0x40, "enter_kernel"}, {kText + 0x200 - shift, 0x40, "read_file"}});
     EXPECT_THAT(KernelStack(out, {{"kallsyms", Kallsyms(kText + 0x200000)}}),
                 testing::EndsWith(shift == 0 ? "copy_pages" : "[kernel.kallsyms]"));
   }

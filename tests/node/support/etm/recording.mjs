@@ -64,7 +64,11 @@ export function etmRecording(images, threads, given = {}) {
   const stays = schedule(threads, options, ({ tid, cpu, start }, steps) => {
     const tracer = options.systemWide ? tracers[cpu] : new Tracer(options);
     const end = tracer.trace(tid, steps, start);
-    return { end, ip: addressOf(steps[0].first), packets: tracer.packets.splice(0).map((packet) => ({ ...packet, cpu })) };
+    return {
+      end,
+      ip: addressOf(steps[0].first),
+      packets: tracer.packets.splice(0).map((packet) => ({ ...packet, cpu })),
+    };
   });
   const groups = !options.systemWide
     ? stays.map((stay) => [stay])
@@ -158,7 +162,12 @@ export function lbrRecording(images, threads, options = {}) {
       u64(stack.length / 3, ...stack),
     );
   });
-  const event = { pmu: 0, fields: WITH_TIME_AND_CPU | WITH_BRANCHES, event: "cpu-cycles", branchType };
+  const event = {
+    pmu: 0,
+    fields: WITH_TIME_AND_CPU | WITH_BRANCHES,
+    event: "cpu-cycles",
+    branchType,
+  };
   return { bytes: fileOf(images, [event], [...taskRecords(images, threads), ...records]), samples };
 }
 
