@@ -158,6 +158,22 @@ test("Ctrl-C while it waits for standard input leaves nothing", async () => {
   assert.deepEqual(fs.readdirSync(cwd), []);
 });
 
+test("Ctrl-C, which also ends the program that feeds it, keeps the old output", async () => {
+  const cwd = tempFolder({ "out.fxt": "old" });
+  const child = startTracemill(["convert", "-", "-o", "out.fxt"], { cwd });
+  const exit = once(child, "exit");
+  // More than a pipe holds, so it is being read. Then the signal and the end come together.
+  const start = `${fs.readFileSync(fixture("hitrace", "frame.ftrace"))}${" ".repeat(1 << 19)}\n`;
+  await new Promise((resolve) => child.stdin.write(start, resolve));
+  await sleep(100);
+  child.kill("SIGSTOP");
+  await once(child.stdin.end(), "finish");
+  child.kill("SIGINT");
+  child.kill("SIGCONT");
+  assert.deepEqual(await exit, [null, "SIGINT"]);
+  assert.deepEqual(contentsOf(cwd), { "out.fxt": "old" });
+});
+
 test("an output that is also read, by any path or link, is refused", () => {
   const files = {
     trace: fs.readFileSync(TRACE),

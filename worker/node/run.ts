@@ -30,8 +30,9 @@ export function createEngine(): Promise<Engine> {
   return Engine.create(compiled);
 }
 
+/** Node looks for signals between two immediates, but not always before the first. */
 function pause(): Promise<void> {
-  return new Promise((resolve) => setImmediate(resolve));
+  return new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
 }
 
 /** Commits the output only if the job succeeds. */
@@ -40,6 +41,9 @@ export async function runInto(engine: Engine, job: NodeJob, output: Destination)
     for (const path of job.alsoRead ?? []) output.protect(identityAt(path));
     output.begin();
     const report = await runInNode(engine, { ...job, output });
+    // Ctrl-C also ends the program that feeds a pipe, and the input then only seems whole.
+    await pause();
+    job.signal?.throwIfAborted();
     await output.commit();
     return report;
   } finally {
