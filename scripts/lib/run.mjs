@@ -40,14 +40,15 @@ export function which(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
-/** Runs the body of a script, and turns a `Failure` into a message and exit code 1.
+/** Runs the body of a script, and turns a `Failure` or a wrong flag into a message and exit code 1.
  * @param {() => Promise<void>} body */
 export async function main(body) {
   try {
     await body();
   } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    console.error(error.message);
+    const { code, message } = /** @type {NodeJS.ErrnoException} */ (error);
+    if (!(error instanceof Failure || code?.startsWith("ERR_PARSE_ARGS"))) throw error;
+    console.error(message);
     process.exitCode = 1;
   }
 }
