@@ -31,23 +31,18 @@ void Timeline::OnSlices(const SliceInfo& info, std::span<const SliceEvent> event
 }
 
 Timeline::Track& Timeline::TrackOf(ThreadId thread) {
-  if (Raw(thread) >= lane_of_thread_.size()) lane_of_thread_.resize(Raw(thread) + 1, kNoLane);
-  uint32_t& lane = lane_of_thread_[Raw(thread)];
-  if (lane == kNoLane) {
-    const Thread& about = model_.threads[thread];
-    const auto next = static_cast<uint32_t>(track_of_lane_.size());
-    lane = lanes_.try_emplace({about.pid, about.tid, about.lane}, next).first->second;
-    if (lane == next) {
-      track_of_lane_.emplace_back();
-      return StartOver(thread);
-    }
-    tracks_[track_of_lane_[lane]].thread = thread;
+  const uint32_t lane = lanes_.IndexOf(thread);
+  if (lane == track_of_lane_.size()) {
+    track_of_lane_.emplace_back();
+    return StartOver(thread);
   }
-  return tracks_[track_of_lane_[lane]];
+  Track& track = tracks_[track_of_lane_[lane]];
+  track.thread = std::max(track.thread, thread);  // A later name has a higher id.
+  return track;
 }
 
 Timeline::Track& Timeline::StartOver(ThreadId thread) {
-  track_of_lane_[lane_of_thread_[Raw(thread)]] = static_cast<uint32_t>(tracks_.size());
+  track_of_lane_[lanes_.IndexOf(thread)] = static_cast<uint32_t>(tracks_.size());
   return tracks_.emplace_back(Track{.thread = thread});
 }
 

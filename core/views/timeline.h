@@ -1,10 +1,9 @@
 #pragma once
 
 #include <limits>
-#include <tuple>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "model/adapters/tracks.h"
 #include "model/model.h"
 #include "model/streams.h"
 
@@ -34,7 +33,7 @@ class Timeline final : public SliceSink {
   };
 
   explicit Timeline(const Model& model, size_t budget = kDefaultBudget)
-      : model_(model), budget_(budget), limit_(budget) {}
+      : lanes_(model), budget_(budget), limit_(budget) {}
 
   // Keeps only the slices that overlap this time, each of them whole. Call it before any come.
   void SetWindow(Nanoseconds begin, Nanoseconds end);
@@ -51,7 +50,6 @@ class Timeline final : public SliceSink {
 
  private:
   static constexpr Nanoseconds kEndOfTime{std::numeric_limits<uint64_t>::max()};
-  static constexpr uint32_t kNoLane = ~0U;
 
   Track& TrackOf(ThreadId thread);
   Track& StartOver(ThreadId thread);
@@ -59,7 +57,7 @@ class Timeline final : public SliceSink {
   bool TryJoin(Entry& cluster, const Entry& next) const;
   void Coarsen();
 
-  const Model& model_;
+  TrackTable lanes_;  // A lane has a further track for each time that it goes back in time.
   size_t budget_;
   size_t limit_;  // The budget, unless the rows alone are too many for it.
   size_t entry_count_ = 0;
@@ -70,9 +68,7 @@ class Timeline final : public SliceSink {
   Nanoseconds first_time_ = kEndOfTime;
   Nanoseconds last_time_{};
   std::vector<Track> tracks_;
-  std::vector<uint32_t> lane_of_thread_;
   std::vector<uint32_t> track_of_lane_;
-  absl::flat_hash_map<std::tuple<int32_t, int32_t, StringId>, uint32_t> lanes_;
 };
 
 }  // namespace tracemill
