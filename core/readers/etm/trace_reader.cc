@@ -14,6 +14,7 @@ namespace tracemill::etm {
 namespace {
 
 constexpr int kChunksPerStep = 48;
+constexpr uint64_t kIndexedPerStep = uint64_t{4} << 20;  // No more than a host reads ahead.
 constexpr double kIndexingShare = 0.03;
 constexpr std::string_view kLargerBuffers =
     "Record with larger buffers (--aux-buffer-size and --user-buffer-size, or perf's -m), or trace "
@@ -89,6 +90,10 @@ class TraceReader final : public Reader {
     while (const perf::Record* record = records_->Next()) {
       binaries_.Apply(*record);
       TM_TRY(index_.Apply(*record));
+      if (record->type == perf::RecordType::kAuxtrace && record->offset >= next_pause_) {
+        next_pause_ = record->offset + kIndexedPerStep;
+        return Ok();
+      }
     }
     if (!records_->done()) return Ok();
     records_.reset();
@@ -184,6 +189,7 @@ class TraceReader final : public Reader {
   std::unique_ptr<perf::Recording> recording_;
   Coverage coverage_;
   std::optional<perf::RecordStream> records_;  // Until all are indexed.
+  FileOffset next_pause_{};  // The stream does not count the trace that it hops over as work.
   perf::TaskTable tasks_;
   perf::BinaryTable binaries_;
   ThreadHistory history_;

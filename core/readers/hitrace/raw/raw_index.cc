@@ -14,7 +14,7 @@ constexpr uint64_t kMaxRunPages = UINT16_MAX;
 // Small between sections, whose pages are mostly hopped over.
 constexpr size_t kHeaderWindow = size_t{32} << 10;
 constexpr size_t kPageWindow = size_t{1} << 20;
-constexpr int kPiecesPerStep = 8192;
+constexpr uint64_t kBytesPerStep = uint64_t{4} << 20;  // No more than a host reads ahead.
 
 constexpr Problem kCutShort{
     "hitrace.cut-short", Severity::kWarning,
@@ -38,7 +38,8 @@ RawIndex::RawIndex(Source& source, PageKind kind, Diagnostics& diagnostics)
       diagnostics_(diagnostics) {}
 
 Work RawIndex::Step() {
-  for (int piece = 0; piece < kPiecesPerStep && !cursor_.empty(); ++piece) {
+  const FileOffset end = cursor_.offset() + kBytesPerStep;
+  while (cursor_.offset() < end && !cursor_.empty()) {
     if (page_bytes_left_ > 0) {
       AddPages();
     } else {
