@@ -128,6 +128,8 @@ export class Session {
       const { done, ...progress } = this.#step(job);
       await output?.drain?.();
       if (done) return onProgress?.(progress);
+      // What a recording holds is known before any of it is read, and the page wants that at once.
+      if (progress.bytesRead === 0) onProgress?.(progress);
       await this.#guard.readAhead();
       if (performance.now() >= turnEnd) {
         onProgress?.(progress);

@@ -1,46 +1,61 @@
 import { TracemillError } from "../error.js";
 import type { HostFile } from "../host.js";
+import { BLOCK_SIZE, BlockFetcher, fetchSlice } from "./block_fetcher.js";
 
-const BLOCK_SIZE = 2 << 20;
-const BLOCKS_AHEAD = 6;
-const MAX_BLOCKS = 32;
-/** A read of this size is taken for part of a pass through the file. */
+/** Of all files together. */
+const MAX_BLOCKS = 48;
+/** Shared among the passes through a file that run side by side. */
+const BLOCKS_AHEAD = 12;
+const MAX_PASSES = 24;
+/** A read of this size is taken for part of a pass. */
 const BULK_SIZE = 256 << 10;
 /** Enough for the core to tell what most files are. */
 const HEAD_SIZE = 64 << 10;
 
-interface Block {
-  bytes?: Uint8Array;
-  arrival: Promise<void>;
-}
-
-/** The blocks that were read ahead, of all files, oldest first. */
-const blocks = new Map<string, Block>();
+/** By file and index, the least recently used first. */
+const blocks = new Map<string, Uint8Array<ArrayBuffer>>();
 let fileCount = 0;
 
+function useBlock(key: string, bytes = blocks.get(key)): Uint8Array | undefined {
+  blocks.delete(key);
+  if (bytes) blocks.set(key, bytes);
+  return bytes;
+}
+
+/** Returns the buffer of the block that had to go, if it can take another. */
+function makeRoom(): ArrayBuffer | undefined {
+  const [oldest] = blocks;
+  if (!oldest || blocks.size < MAX_BLOCKS) return undefined;
+  const [key, { buffer }] = oldest;
+  blocks.delete(key);
+  return buffer.byteLength === BLOCK_SIZE ? buffer : undefined;
+}
+
 /**
- * A Blob as the core's file. A synchronous read leaves the worker idle while the browser fetches
- * the bytes, so the blocks after each bulk read are asked for early, to arrive while it computes.
+ * A Blob as the core's file. The core's reads are synchronous, which is a browser's slowest way to
+ * read, so what the next step is likely to want is fetched between steps.
  */
 export class BlobFile implements HostFile {
   readonly size: number;
   readonly #blob: Blob;
+  readonly #fetcher: BlockFetcher;
   readonly #id = fileCount++;
   #head: Uint8Array | undefined;
-  /** Where the last step's passes will go on. */
-  readonly #nextOffsets = new Set<number>();
+  /** The blocks that the last step read from, and whether in bulk. */
+  readonly #touched = new Map<number, boolean>();
 
   constructor(
     readonly name: string,
     blob: Blob,
   ) {
     this.#blob = blob;
+    this.#fetcher = new BlockFetcher(blob);
     this.size = blob.size;
   }
 
   /** Holds the file's start until `dropHead`. Many files can be fetched at once this way. */
   async fetchHead(): Promise<void> {
-    this.#head = await this.#fetch(0, HEAD_SIZE);
+    this.#head = await fetchSlice(this.#blob, 0, HEAD_SIZE);
   }
 
   dropHead(): void {
@@ -48,72 +63,72 @@ export class BlobFile implements HostFile {
   }
 
   read(offset: number, into: Uint8Array): number {
-    if (into.length >= BULK_SIZE) {
-      this.#nextOffsets.delete(offset);
-      this.#nextOffsets.add(offset + into.length);
+    const end = offset + into.length;
+    for (let at = offset; at < end; ) {
+      const isInHead = this.#head && at < this.#head.length;
+      const known = isInHead ? this.#head?.subarray(at) : this.#fromBlock(at, into.length);
+      const bytes = known?.subarray(0, end - at) ?? this.#readNow(at, end);
+      into.set(bytes, at - offset);
+      at += bytes.length;
     }
-    let done = 0;
-    while (done < into.length) {
-      const known = this.#knownFrom(offset + done)?.subarray(0, into.length - done);
-      const bytes = known?.length ? known : this.#readNow(offset + done, offset + into.length);
-      if (bytes.length === 0) break;
-      into.set(bytes, done);
-      done += bytes.length;
-    }
-    return done;
+    return into.length;
   }
 
   async readAhead(): Promise<void> {
-    const offsets = [...this.#nextOffsets].slice(-MAX_BLOCKS / 4);
-    this.#nextOffsets.clear();
-    const depth = Math.min(BLOCKS_AHEAD, MAX_BLOCKS / 2 / offsets.length);
-    const due: Promise<void>[] = [];
-    for (const offset of offsets) {
-      const first = Math.floor(offset / BLOCK_SIZE);
-      for (let ahead = 0; ahead < depth && (first + ahead) * BLOCK_SIZE < this.size; ahead++) {
-        const { arrival } = this.#request(first + ahead);
-        if (ahead < depth / 2) due.push(arrival);
-      }
-    }
-    await Promise.all(due);
-  }
-
-  #knownFrom(offset: number): Uint8Array | undefined {
-    if (this.#head && offset < this.#head.length) return this.#head.subarray(offset);
-    const index = Math.floor(offset / BLOCK_SIZE);
-    return blocks.get(`${this.#id}:${index}`)?.bytes?.subarray(offset % BLOCK_SIZE);
-  }
-
-  #request(index: number): Block {
-    const key = `${this.#id}:${index}`;
-    const block: Block = blocks.get(key) ?? {
-      arrival: this.#fetch(index * BLOCK_SIZE, BLOCK_SIZE).then((bytes) => {
-        block.bytes = bytes;
-      }),
-    };
-    blocks.delete(key);
-    blocks.set(key, block);
-    const [oldest] = blocks.keys();
-    if (oldest && blocks.size > MAX_BLOCKS) blocks.delete(oldest);
-    return block;
+    const touched = this.#touched;
+    const lasts = [...touched]
+      .filter(([index, inBulk]) => !touched.has(index + 1) && (inBulk || touched.has(index - 1)))
+      .map(([index]) => index)
+      .sort((a, b) => a - b)
+      .slice(0, MAX_PASSES);
+    touched.clear();
+    const depth = Math.ceil(BLOCKS_AHEAD / lasts.length);
+    await Promise.all(
+      lasts.map((last, at) =>
+        this.#fetchRun(last, Math.min(last + depth + 1, lasts[at + 1] ?? Infinity)),
+      ),
+    );
   }
 
   /** A failure is left for the synchronous read to meet and report. */
-  async #fetch(offset: number, size: number): Promise<Uint8Array | undefined> {
-    try {
-      return new Uint8Array(await this.#blob.slice(offset, offset + size).arrayBuffer());
-    } catch {
-      return undefined;
+  async #fetchRun(first: number, end: number): Promise<void> {
+    for (let index = first; index < end && index * BLOCK_SIZE < this.size; index++) {
+      const key = this.#keyOf(index);
+      if (useBlock(key)) continue;
+      const bytes = await this.#fetcher.fetch(index, makeRoom() ?? new ArrayBuffer(BLOCK_SIZE));
+      if (!useBlock(key, bytes)) return;
     }
   }
 
-  #readNow(begin: number, end: number): Uint8Array {
-    try {
-      return new Uint8Array(new FileReaderSync().readAsArrayBuffer(this.#blob.slice(begin, end)));
-    } catch (cause) {
-      if (cause instanceof RangeError) throw cause;
-      const message = `${this.name}: the file has changed or gone since it was opened`;
-      throw new TracemillError("input", message, "Drop it on the page again.", { cause });
+  /** A read costs much however small it is, so a step's second one in a block takes all of that. */
+  #fromBlock(offset: number, readSize: number): Uint8Array | undefined {
+    const index = Math.floor(offset / BLOCK_SIZE);
+    const key = this.#keyOf(index);
+    const wasInBulk = this.#touched.get(index);
+    this.#touched.set(index, wasInBulk || readSize >= BULK_SIZE);
+    if (wasInBulk !== undefined && readSize < BLOCK_SIZE && !blocks.has(key)) {
+      const begin = index * BLOCK_SIZE;
+      makeRoom();
+      blocks.set(key, this.#readNow(begin, Math.min(begin + BLOCK_SIZE, this.size)));
     }
+    return useBlock(key)?.subarray(offset % BLOCK_SIZE);
+  }
+
+  #keyOf(index: number): string {
+    return `${this.#id}:${index}`;
+  }
+
+  #readNow(begin: number, end: number): Uint8Array<ArrayBuffer> {
+    let cause: unknown;
+    try {
+      const buffer = new FileReaderSync().readAsArrayBuffer(this.#blob.slice(begin, end));
+      // Not every browser throws for a file that has become shorter.
+      if (buffer.byteLength === end - begin) return new Uint8Array(buffer);
+    } catch (error) {
+      if (error instanceof RangeError) throw error;
+      cause = error;
+    }
+    const message = `${this.name}: the file has changed or gone since it was opened`;
+    throw new TracemillError("input", message, "Drop it on the page again.", { cause });
   }
 }
