@@ -1,5 +1,6 @@
-import { useId } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { OptionSpec, Report } from "../../../worker/types.js";
+import { printable } from "../lib/format.js";
 import { useStore } from "../lib/store.js";
 import { IconButton } from "../shell/icon.js";
 import { setOption, settings } from "../state/settings.js";
@@ -18,6 +19,11 @@ interface WordProps {
 }
 
 function Word({ spec, word, helpId, onChange }: WordProps) {
+  const input = useRef<HTMLInputElement>(null);
+  // Not by `value`: any redraw would wipe out what is being typed.
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = word;
+  }, [word]);
   const shared = {
     "aria-label": `--${spec.name}`,
     "aria-describedby": helpId,
@@ -25,10 +31,7 @@ function Word({ spec, word, helpId, onChange }: WordProps) {
   };
   if (spec.choices.length === 0) {
     const placeholder = spec.placeholder.toLowerCase();
-    // Not `value`: a redraw would wipe out what is being typed.
-    return (
-      <input type="text" spellcheck={false} {...{ placeholder, ...shared }} defaultValue={word} />
-    );
+    return <input ref={input} type="text" spellcheck={false} {...{ placeholder, ...shared }} />;
   }
   return (
     <select value={word} {...shared}>
@@ -60,7 +63,7 @@ function FileChoice({ spec }: { spec: OptionSpec }) {
   if (value instanceof File) {
     return (
       <span class="row">
-        {value.name}
+        {printable(value.name)}
         <IconButton
           icon="close"
           label={`Clear --${spec.name}`}

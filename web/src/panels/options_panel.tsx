@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { catalog } from "../engine/workers.js";
 import { useStore } from "../lib/store.js";
 import { settings } from "../state/settings.js";
@@ -9,14 +8,10 @@ import { isOffered, OptionField } from "./option_field.js";
 export function OptionsPanel() {
   const { report } = useStore(workspace);
   const { options } = useStore(settings);
-  const [clearCount, setClearCount] = useState(0);
   const specs = useStore(catalog).options.filter(
     (spec) => spec.outputs.length === 0 && isOffered(spec, report),
   );
-  const clear = () => {
-    settings.set({ options: {} });
-    setClearCount(clearCount + 1);
-  };
+  const clear = () => settings.set({ options: {} });
   return (
     <>
       <div class="row spread">
@@ -26,7 +21,7 @@ export function OptionsPanel() {
         </button>
       </div>
       {[...new Set(specs.map(({ group }) => group))].map((group) => (
-        <fieldset key={`${group} ${clearCount}`}>
+        <fieldset key={group}>
           <legend class="caption">{group}</legend>
           {specs
             .filter((spec) => spec.group === group)
