@@ -31,12 +31,6 @@ async function otherOrigin(t, files) {
   return server;
 }
 
-function untilControlled({ page }) {
-  return eventually(async () =>
-    assert.ok(await page.evaluate(() => !!navigator.serviceWorker.controller)),
-  );
-}
-
 test("under a sub-path, only the page's own files are asked for, and nothing is sent", async (t) => {
   const base = "/tools/trace%20mill/";
   const tab = await visit(t, { site: { base }, serviceWorkers: "allow" });
@@ -46,7 +40,7 @@ test("under a sub-path, only the page's own files are asked for, and nothing is 
   await tab.page.getByRole("searchbox").fill("secret");
   await tab.showTab("Timeline");
   await tab.download("pprof");
-  await untilControlled(tab);
+  await tab.untilControlled();
 
   assert.ok(
     urls.every((url) => url.startsWith("blob:") || url.startsWith(tab.server.url)),
@@ -63,7 +57,7 @@ test("under a sub-path, only the page's own files are asked for, and nothing is 
 
 test("a first visit fetches at most 1.2 MB, gzipped", async (t) => {
   const tab = await visit(t, { serviceWorkers: "allow" });
-  await untilControlled(tab);
+  await tab.untilControlled();
   const paths = new Set(
     tab.server.requests.map(({ url }) => join(SITE, url.replace(/\/$/, "/index.html"))),
   );
@@ -96,7 +90,7 @@ test("with no header from the host, neither page nor worker can reach another or
 test("after one visit, every format converts with the server gone", async (t) => {
   const site = { base: "/team/", ...withConfig({ defaults: { view: "timeline" } }) };
   const tab = await visit(t, { site, serviceWorkers: "allow" });
-  await untilControlled(tab);
+  await tab.untilControlled();
   tab.server.close();
   await tab.page.reload();
   const formats = [
@@ -115,7 +109,7 @@ test("after one visit, every format converts with the server gone", async (t) =>
 test("an update is taken whole, when the user asks, and not during a conversion", async (t) => {
   const tab = await visit(t, { serviceWorkers: "allow", script: allowMishaps });
   const { page, server } = tab;
-  await untilControlled(tab);
+  await tab.untilControlled();
   await tab.open(smallTrace());
   await planMishap(tab, "convert", "hang");
   await tab.formatButton("fxt").click();
@@ -228,6 +222,23 @@ test("a store on another origin is refused, and a broken config.json offers no v
   );
   assert.equal(await tab.button(/Open in/).count(), 0);
   assert.deepEqual(other.requests, []);
+});
+
+test("a config.json that the host will not give offers no viewer", async (t) => {
+  const tab = await visit(t, { site: { files: { "config.json": 401 } } });
+  await tab.open(SAMPLES.input);
+  await tab.sees("[role=alert]", /config\.json is not used: .*status 401/);
+  assert.equal(await tab.button(/Open in/).count(), 0);
+});
+
+test("while the host fails, the config.json of the last visit holds", async (t) => {
+  const site = withConfig({ defaults: { view: "timeline" } });
+  const tab = await visit(t, { site, serviceWorkers: "allow" });
+  await tab.untilControlled();
+  tab.server.files["config.json"] = 503;
+  await tab.page.reload();
+  await tab.open(smallTrace());
+  assert.equal(await tab.page.locator(".chart").getAttribute("aria-label"), "Timeline");
 });
 
 /** Runs in the stand-in viewer. Like a viewer that is still loading, it lets the first pings pass. */

@@ -17,7 +17,7 @@ const TYPES = {
 
 /**
  * Serves `folder` under the path `base`. `files`, by relative path, take the place of the folder's,
- * and can be changed while it runs. `requests` records all that it is asked.
+ * and can be changed while it runs; a number is a status. `requests` records all that it is asked.
  */
 export async function serve({ folder = SITE, base = "/", files = {} } = {}) {
   const requests = [];
@@ -28,6 +28,7 @@ export async function serve({ folder = SITE, base = "/", files = {} } = {}) {
     const name = path.startsWith(base) && path.slice(base.length);
     const content = name && (files[name] ?? (await readFile(join(folder, name)).catch(() => {})));
     if (!content) return response.writeHead(404).end();
+    if (typeof content === "number") return response.writeHead(content).end();
     const type = TYPES[extname(name)];
     if (type) response.setHeader("Content-Type", type);
     response.end(content);

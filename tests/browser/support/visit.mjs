@@ -49,6 +49,20 @@ class Visit {
     await this.page.waitForSelector(".chart[aria-busy=false]");
   }
 
+  /** Waits until the service worker has taken over. */
+  untilControlled() {
+    return eventually(async () =>
+      assert.ok(await this.page.evaluate(() => !!navigator.serviceWorker.controller)),
+    );
+  }
+
+  /** The names in the site's private storage. */
+  storedNames() {
+    return this.page.evaluate(async () =>
+      Array.fromAsync((await navigator.storage.getDirectory()).keys()),
+    );
+  }
+
   button(name) {
     return this.page.getByRole("button", { name, exact: typeof name === "string" });
   }

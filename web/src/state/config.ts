@@ -1,4 +1,5 @@
 // The team's config.json, beside the page. docs/hosting.md describes it.
+import { fetchOptional } from "../lib/fetch_optional.js";
 import { Store } from "../lib/store.js";
 import { type Settings, viewNamed } from "./link.js";
 import { notify } from "./notices.js";
@@ -62,17 +63,10 @@ function parse(json: unknown): Config {
 /** `isBroken`: the team's viewers are not known, and a trace must not go to the public ones. */
 export const config = new Store({ ...parse({}), isBroken: false });
 
-/** Some hosts answer for a missing file with a page. */
-export function isFile(response: Response): boolean {
-  return response.ok && !response.headers.get("Content-Type")?.startsWith("text/html");
-}
-
 async function load(): Promise<void> {
   try {
-    const response = await fetch("config.json", { cache: "no-cache" });
-    if (response.status >= 500)
-      throw new Error(`the server answered with status ${response.status}`);
-    if (isFile(response)) config.set(parse(await response.json()));
+    const response = await fetchOptional("config.json", { cache: "no-cache" });
+    if (response) config.set(parse(await response.json()));
   } catch (error) {
     config.set({ isBroken: true });
     notify({

@@ -1,8 +1,8 @@
 // Gets binaries by build ID from the team's store, which is laid out as debuginfod's.
 import type { BinaryReport } from "../../../worker/types.js";
+import { fetchOptional } from "../lib/fetch_optional.js";
 import { baseName } from "../lib/format.js";
 import type { Activity } from "./activity.js";
-import { isFile } from "./config.js";
 import type { GivenFile } from "./files.js";
 import { notify } from "./notices.js";
 
@@ -29,16 +29,15 @@ export function wantedFromStore(binaries: readonly BinaryReport[]): BinaryReport
 async function fetchBinary(store: URL, { buildId, path }: BinaryReport, signal: AbortSignal) {
   const files: GivenFile[] = [];
   for (const kind of KINDS) {
-    const response = await fetch(new URL(`buildid/${buildId}/${kind}`, store), { signal });
+    const response = await fetchOptional(new URL(`buildid/${buildId}/${kind}`, store), { signal });
+    if (!response) continue;
     const size = Number(response.headers.get("Content-Length"));
     if (files.some(({ blob }) => blob.size === size)) {
       // An unstripped binary is in the store as both kinds.
       await response.body?.cancel();
-    } else if (isFile(response)) {
+    } else {
       const name = `symbol store/${baseName(path)} (${kind} ${buildId.slice(0, 8)})`;
       files.push({ name, blob: await response.blob(), isFromStore: true });
-    } else if (response.status >= 500 || response.status === 401) {
-      throw new Error(`status ${response.status}`);
     }
   }
   return files;
