@@ -53,10 +53,18 @@ function rangeFilters(range: Interval | null): OptionValues {
   };
 }
 
+function threadFilters(thread: ThreadKey | null): OptionValues {
+  if (!thread) return {};
+  const isTidShared = workspace.state.analysis?.outline.threads.some(
+    ({ pid, tid }) => tid === thread.tid && pid !== thread.pid,
+  );
+  return { ...(isTidShared && { pid: [String(thread.pid)] }), tid: [String(thread.tid)] };
+}
+
 /** The thread and the range, as options of the core. */
 export function selectionFilters(): OptionValues {
   const { thread, range } = selection.state;
-  return { ...(thread && { tid: [String(thread.tid)] }), ...rangeFilters(range) };
+  return { ...threadFilters(thread), ...rangeFilters(range) };
 }
 
 export async function selectRange(range: Interval | null): Promise<void> {
