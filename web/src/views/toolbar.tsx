@@ -38,6 +38,7 @@ export function ThreadChoice({ scene: { outline, measure, lens } }: { scene: Sce
   if (threads.length < 2) return null;
   return (
     <select
+      class="threads"
       aria-label="Thread"
       value={threads.findIndex(({ key }) => sameThread(key, lens.thread))}
       onChange={({ currentTarget }) =>
