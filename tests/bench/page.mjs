@@ -1,5 +1,6 @@
 // Times the built page in Chromium, as a user would drive it. A job is {inputs, symbols}, both lists
 // of paths. Alone: node tests/bench/page.mjs INPUT... [--symbols PATH]... [--to FORMAT]
+import assert from "node:assert/strict";
 import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { dropPaths, launchChromiumProfile } from "../browser/support/browsers.mjs";
 import { serve } from "../browser/support/server.mjs";
+import { FLOOR_FILES } from "./page_floor.mjs";
 
 const WINDOW = { width: 1440, height: 900 };
 const PATIENCE_MS = 30 * 60_000;
@@ -82,6 +84,7 @@ async function panAndZoom() {
 export async function openBench() {
   const folder = mkdtempSync(join(tmpdir(), "tracemill-page-bench-"));
   const server = await serve();
+  const floorServer = await serve({ files: FLOOR_FILES });
   const context = await launchChromiumProfile(join(folder, "profile"), {
     viewport: WINDOW,
     downloadsPath: join(folder, "downloads"),
@@ -89,10 +92,10 @@ export async function openBench() {
   context.setDefaultTimeout(PATIENCE_MS);
 
   /** Gives `use` a new tab, and what drops the job on it and waits until `selector` matches. */
-  async function inTab({ inputs, symbols = [] }, use) {
+  async function inTab({ inputs, symbols = [], url = server.url }, use) {
     const page = await context.newPage();
     try {
-      await page.goto(server.url);
+      await page.goto(url);
       await page.evaluate(() => navigator.serviceWorker.ready);
       await page.waitForTimeout(IDLE_MS);
       return await use(page, async (selector, clicks = false) => {
@@ -132,6 +135,23 @@ export async function openBench() {
         return { seconds: (Date.now() - dropped) / 1000, path, bytes: statSync(path).size };
       }),
 
+    /** What the browser takes to read the input and save `bytes`, with no conversion. */
+    timeFloor: (job, bytes) =>
+      inTab(
+        { inputs: job.inputs, url: `${floorServer.url}?bytes=${bytes}` },
+        async (page, drop) => {
+          const [download, { dropped }] = await Promise.all([
+            page.waitForEvent("download"),
+            drop(".read"),
+          ]);
+          const path = await download.path();
+          const seconds = (Date.now() - dropped) / 1000;
+          assert.equal(statSync(path).size, bytes);
+          rmSync(path);
+          return { seconds };
+        },
+      ),
+
     timeFrames: (job) =>
       inTab(job, async (page, drop) => {
         const { longestTaskMs } = await drop(PICTURE);
@@ -144,6 +164,7 @@ export async function openBench() {
     async close() {
       await context.close();
       server.close();
+      floorServer.close();
       rmSync(folder, { recursive: true, force: true });
     },
   };

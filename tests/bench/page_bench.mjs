@@ -31,12 +31,10 @@ export async function timeOutput(page, { input, format }, runs) {
 export async function benchPage(jobs, { runs }) {
   const page = await openBench();
   try {
-    printHead("The page: from drop to saved output", "job", "s", "the command's s");
+    const columns = ["s", "allowed s", "the command's s", "I/O alone s"];
+    printHead("The page: from drop to saved output", "job", ...columns);
     for (const job of jobs.filter(({ format }) => format !== "top")) {
-      const taken = (await timeOutput(page, job, runs)).seconds;
-      const allowed = Math.max(1.5 * job.command.wall, job.command.wall + 0.5);
-      const target = `${job.name}, the page in ${seconds(allowed)} s`;
-      printRow(job.name, held(seconds(taken), taken <= allowed, target), seconds(job.command.wall));
+      printRow(job.name, ...(await outputCells(page, job, runs)));
     }
     const frames = ["flame graph frame ms", "timeline frame ms"];
     printHead("The page: views", "input", "picture s", "longest task ms", ...frames);
@@ -47,6 +45,19 @@ export async function benchPage(jobs, { runs }) {
   } finally {
     await page.close();
   }
+}
+
+async function outputCells(page, job, runs) {
+  const { seconds: taken, bytes } = await timeOutput(page, job, runs);
+  const { wall } = job.command;
+  const allowed = Math.max(1.5 * wall, wall + 0.5);
+  const floor = job.isLarge && (await page.timeFloor(dropOf(job.input), bytes));
+  return [
+    held(seconds(taken), taken <= allowed, `${job.name}, the page in ${seconds(allowed)} s`),
+    seconds(allowed),
+    seconds(wall),
+    floor ? seconds(floor.seconds) : "",
+  ];
 }
 
 async function loadingCells(page, { input, isLarge }, runs) {
