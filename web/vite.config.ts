@@ -3,10 +3,23 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { defineConfig, type Plugin, transformWithOxc } from "vite";
+import { build, defineConfig, type Plugin } from "vite";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
+const TARGETS = ["chrome111", "firefox115", "safari16.4"];
 const CODE = /\.(js|css|wasm)$/;
+
+/** As a classic script, which every browser can run as a service worker. */
+async function bundleServiceWorker(): Promise<string> {
+  const entry = join(root, "offline", "service_worker.ts");
+  const lib = { entry, formats: ["iife" as const], name: "tracemill" };
+  const options = { lib, target: TARGETS, write: false, copyPublicDir: false };
+  const [built] = [
+    await build({ root, configFile: false, logLevel: "warn", build: options }),
+  ].flat();
+  if (!built || !("output" in built)) throw new Error("the service worker was not built");
+  return built.output[0].code;
+}
 
 /** Writes the service worker, with the list of this version's files in it. */
 const serviceWorker: Plugin = {
@@ -23,10 +36,7 @@ const serviceWorker: Plugin = {
       script: outputs.find((file) => file.type === "chunk" && file.isEntry)?.fileName,
       files: [...Object.keys(bundle).filter((name) => CODE.test(name)), ...publicFiles],
     };
-    const path = join(root, "offline", "service_worker.ts");
-    const { code } = await transformWithOxc(readFileSync(path, "utf8"), path);
-    // It is a classic script, which every browser can run as a service worker.
-    const source = `const RELEASE = ${JSON.stringify(release)};\n${code.replace("export {};", "")}`;
+    const source = `const RELEASE = ${JSON.stringify(release)};\n${await bundleServiceWorker()}`;
     this.emitFile({ type: "asset", fileName: "service-worker.js", source });
   },
 };
@@ -39,7 +49,7 @@ export default defineConfig({
   build: {
     outDir: "../dist/web",
     emptyOutDir: true,
-    target: ["chrome111", "firefox115", "safari16.4"],
+    target: TARGETS,
     // The page's policy allows no data: URL.
     assetsInlineLimit: 0,
     modulePreload: false,

@@ -159,26 +159,14 @@ test("the command line that is shown writes the download's bytes, selection and 
   await assertDownloads(tab, { input }, "fxt", ["--remove-method", "^android.os|it's"]);
 });
 
-test("a large output goes through the browser's storage, or straight to a chosen file", async (t) => {
-  const script = () => {
-    window.showSaveFilePicker = async () =>
-      (await navigator.storage.getDirectory()).getFileHandle("chosen", { create: true });
-  };
-  const tab = await visit(t, { script });
-  const input = longTrace(150_000);
-  const expected = byCommand({ input }, "systrace");
-  const storedSizes = () =>
-    tab.page.evaluate(async () => {
-      const entries = await Array.fromAsync((await navigator.storage.getDirectory()).values());
-      const outputs = entries.filter(({ name }) => !name.endsWith("scratch"));
-      return Promise.all(outputs.map(async (entry) => (await entry.getFile()).size));
-    });
+test("of two processes' threads with one number, only the selected one is exported", async (t) => {
+  const tab = await visit(t);
+  const other = readFileSync(longTrace(3), "latin1").replace("pid=7", "pid=8");
+  const input = [smallTrace(), fileOf("other.trace", Buffer.from(other, "latin1"))];
   await tab.open(input);
-  assert.ok((await tab.download("systrace")).bytes.equals(expected));
-  assert.deepEqual(await storedSizes(), [expected.length]);
-
-  await tab.button("Options and command for Systrace").click();
-  await tab.button("Save as…").click();
-  await tab.sees(".outcomes", /Saved chosen/);
-  assert.deepEqual(await storedSizes(), [expected.length, expected.length]);
+  await tab.page.getByLabel("Recording", { exact: true }).selectOption({ label: "All 2 merged" });
+  await tab.page.getByLabel("Thread", { exact: true }).selectOption({ index: 1 });
+  const folded = String((await tab.download("folded")).bytes);
+  assert.match(folded, /load/);
+  assert.doesNotMatch(folded, /tick/);
 });

@@ -1,6 +1,6 @@
 // Bad files, cancelling, and workers that fail: the page says why, and goes on.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { allowMishaps, mishapBegun, planMishap } from "./support/mishaps.mjs";
@@ -132,22 +132,53 @@ for (const [method, kind, message] of [
   });
 }
 
-test("a full disk fails the export with a way forward, and leaves no file", async (t) => {
-  const tab = await visit(t, { script: allowMishaps });
-  await tab.open(longTrace(150_000));
-  await planMishap(tab, "convert", "disk");
-  await tab.formatButton("systrace").click();
-  await tab.sees(ALERT, /no more room.*Free some space/);
-  assert.equal((await tab.download("folded")).name, "long.folded");
-  const stored = () =>
-    tab.page.evaluate(async () => Array.fromAsync((await navigator.storage.getDirectory()).keys()));
-  await eventually(async () => assert.doesNotMatch(String(await stored()), /output/));
+test("emptying one of an option's boxes leaves the others as they apply", async (t) => {
+  const tab = await visit(t, { fragment: "#v=1&o.remove-method=load&o.remove-method=draw" });
+  await tab.open(smallTrace());
+  await tab.showTab("Options");
+  const boxes = tab.page.getByLabel("--remove-method");
+  const words = () => boxes.evaluateAll((all) => all.map(({ value }) => value));
+  await boxes.nth(1).fill("parse");
+  await boxes.first().fill("");
+  await boxes.first().press("Enter");
+  await eventually(async () => assert.deepEqual(await words(), ["parse", ""]));
+  await tab.button("Clear all").click();
+  await eventually(async () => assert.deepEqual(await words(), [""]));
 });
 
-test("with no private file system, a large output is made of Blobs", async (t) => {
-  const tab = await visit(t, { script: allowMishaps });
-  const input = longTrace(150_000);
+test("a file that was made anew and dropped again takes the old one's place", async (t) => {
+  const tab = await visit(t);
+  const input = smallTrace();
   await tab.open(input);
-  await planMishap(tab, "convert", "private");
-  assert.ok((await tab.download("systrace")).bytes.equals(byCommand({ input }, "systrace")));
+  copyFileSync(longTrace(3), input);
+  utimesSync(input, 1, 1);
+  await tab.drop(input);
+  await tab.box("app.Job.tick");
+  assert.equal(await tab.page.getByLabel("Recording", { exact: true }).count(), 0);
+  assert.equal(await tab.page.locator(ALERT).count(), 0);
+});
+
+test("an export does not go without symbols that have changed since they were shown", async (t) => {
+  const tab = await visit(t);
+  const binary = fileOf("lantern", readFileSync(SAMPLES.symbols[0]));
+  await tab.open(SAMPLES.input, binary);
+  writeFileSync(binary, "rebuilt");
+  utimesSync(binary, 1, 1);
+  await tab.formatButton("folded").click();
+  await tab.sees(ALERT, /lantern: the file has changed/);
+});
+
+test("a file that has become shorter is not taken for a cut recording", async (t) => {
+  const tab = await visit(t, { script: allowMishaps });
+  await planMishap(tab, "analyze", "shortened");
+  await tab.drop(ART.input);
+  await tab.sees(ALERT, /app-startup\.trace: the file has changed/);
+});
+
+test("a file of many blocks is read right with no byte streams", async (t) => {
+  const tab = await visit(t, { script: allowMishaps });
+  const input = longTrace(400_000);
+  await tab.open(input);
+  await planMishap(tab, "convert", "plainStreams");
+  assert.ok((await tab.download("folded")).bytes.equals(byCommand({ input }, "folded")));
 });

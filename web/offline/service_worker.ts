@@ -1,4 +1,7 @@
-// Keeps one whole version of the page for use with no network. It never sees a user's file.
+// Keeps one whole version of the page for use with no network, and relays large downloads.
+import { DOWNLOAD_PATH, type PipeNotice } from "../../worker/browser/pipe_protocol.js";
+import { hearOfPipe, respondWithPipe } from "./downloads.js";
+
 declare const self: ServiceWorkerGlobalScope;
 
 /** Filled in by the build. Paths are relative to the page. */
@@ -53,6 +56,7 @@ async function freshOrKept(url: string): Promise<Response> {
   try {
     const signal = AbortSignal.timeout(CONFIG_TIMEOUT_MS);
     const response = await fetch(url, { cache: "no-cache", signal });
+    if (response.status >= 500) return (await kept(url)) ?? response;
     await keep(url, response);
     return response;
   } catch {
@@ -71,14 +75,17 @@ async function keptOrFresh(url: string): Promise<Response> {
 
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
-// The page's one message: the user has asked for the new version.
-self.addEventListener("message", (event) => event.waitUntil(self.skipWaiting()));
+self.addEventListener("message", (event) => {
+  const message: "activate" | PipeNotice = event.data;
+  event.waitUntil(message === "activate" ? self.skipWaiting() : hearOfPipe(message, event.source));
+});
 
 self.addEventListener("fetch", (event) => {
   const url = event.request.url.replace(/[?#].*/, "").replace(/\/index\.html$/, "/");
   if (event.request.method !== "GET" || !url.startsWith(scope)) return;
   const path = url.slice(scope.length);
   if (url === CONFIG) event.respondWith(freshOrKept(url));
+  else if (path.startsWith(DOWNLOAD_PATH)) event.respondWith(respondWithPipe(path));
   else if (path === "" || path.startsWith("assets/") || RELEASE.files.includes(path)) {
     event.respondWith(keptOrFresh(url));
   }

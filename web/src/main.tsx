@@ -4,6 +4,7 @@ import { sweepTemporaryFiles } from "./engine/temporary_files.js";
 import { prepareWorkers } from "./engine/workers.js";
 import { App } from "./shell/app.js";
 import { pickedFiles } from "./state/dropped_files.js";
+import { warmUp } from "./state/examples.js";
 import { applyTheme } from "./state/theme.js";
 import { workOffline } from "./state/updates.js";
 import { addFiles } from "./state/workspace.js";
@@ -25,4 +26,6 @@ window.launchQueue?.setConsumer(async ({ files }) => {
 
 // After the module, so that the service worker finds it in the browser's cache.
 compiledModule().then(workOffline, workOffline);
+// Whatever fails here fails again, and is reported, when the user needs it.
+warmUp().catch(() => {});
 void sweepTemporaryFiles();

@@ -25,6 +25,12 @@ const tasks: Handlers = {
     return service.catalog;
   },
   addFiles: (control, files) => service.addFiles(files, control),
+  async warmUp(control, files) {
+    const verdicts = await service.addFiles(files, control);
+    for (const { key } of [...verdicts.values()].flatMap(({ recordings }) => recordings)) {
+      await service.analyze({ recordings: [key], options: {} }, control);
+    }
+  },
   convert: (control, conversion) => service.convert(conversion, control),
   async analyze(control, source) {
     analysis = await service.analyze(source, control);

@@ -5,57 +5,41 @@ import { TemporaryFile } from "./temporary_file.js";
 /** A smaller output never touches the disk before the user saves it. */
 const MAX_IN_MEMORY = 16 << 20;
 
-export interface BrowserOutput extends HostOutput {
-  readonly size: number;
+export interface Destination extends HostOutput {
   /** The output, unless it has gone to a file of the user's. */
   finish(): Promise<Blob | undefined>;
 }
 
-/** Copies of the chunks written, until an asynchronous step can pass them on. */
-class Backlog {
+/** Stays in memory up to a size, and only then opens its destination. */
+export class BrowserOutput implements Destination {
   size = 0;
-  protected chunks: Uint8Array<ArrayBuffer>[] = [];
+  readonly #open: () => Promise<Destination>;
+  readonly #maxInMemory: number;
+  readonly #chunks: Uint8Array<ArrayBuffer>[] = [];
+  #destination: Destination | undefined;
+
+  constructor(open: () => Promise<Destination>, maxInMemory = MAX_IN_MEMORY) {
+    this.#open = open;
+    this.#maxInMemory = maxInMemory;
+  }
 
   write(chunk: Uint8Array): void {
-    this.chunks.push(chunk.slice());
-    this.size += chunk.length;
-  }
-}
-
-/** Goes to a temporary file once it is large, or to Blobs where there can be none. */
-export class StoredOutput extends Backlog implements BrowserOutput {
-  #file: TemporaryFile | undefined;
-  #hasTriedFile = false;
-  readonly #parts: Blob[] = [];
-
-  constructor(readonly fileName: string) {
-    super();
-  }
-
-  override write(chunk: Uint8Array): void {
-    if (!this.#file) {
-      super.write(chunk);
-      return;
-    }
-    this.#file.write(this.size, chunk);
+    if (this.#destination) this.#destination.write(chunk);
+    else this.#chunks.push(chunk.slice());
     this.size += chunk.length;
   }
 
   async drain(): Promise<void> {
-    if (this.#file || this.size <= MAX_IN_MEMORY) return;
-    const chunks = this.chunks.splice(0);
-    if (!this.#hasTriedFile) this.#file = await TemporaryFile.create(this.fileName);
-    this.#hasTriedFile = true;
-    if (this.#file) {
-      this.size = 0;
-      for (const chunk of chunks) this.write(chunk);
-    } else if (chunks.length > 0) {
-      this.#parts.push(new Blob(chunks));
+    if (!this.#destination && this.size >= this.#maxInMemory) {
+      this.#destination = await this.#open();
+      for (const chunk of this.#chunks.splice(0)) this.#destination.write(chunk);
     }
+    await this.#destination?.drain?.();
   }
 
-  async finish(): Promise<Blob> {
-    const blob = (await this.#file?.close()) ?? new Blob([...this.#parts, ...this.chunks]);
+  async finish(): Promise<Blob | undefined> {
+    const blob = this.#destination ? await this.#destination.finish() : new Blob(this.#chunks);
+    if (!blob) return undefined;
     // A Blob that the browser had no room for fails only when it is read.
     const last = await blob
       .slice(-1)
@@ -66,17 +50,42 @@ export class StoredOutput extends Backlog implements BrowserOutput {
   }
 }
 
-/** Goes to a file that the user chose, which takes its place only when it is whole. */
-export class PickedOutput extends Backlog implements BrowserOutput {
-  constructor(readonly stream: FileSystemWritableFileStream) {
-    super();
-  }
+/** Undefined where the browser has no storage for it. */
+export async function storedFile(name: string): Promise<Destination | undefined> {
+  const file = await TemporaryFile.create(name);
+  let size = 0;
+  return (
+    file && {
+      write(chunk) {
+        file.write(size, chunk);
+        size += chunk.length;
+      },
+      finish: () => file.close(),
+    }
+  );
+}
 
-  async drain(): Promise<void> {
-    for (const chunk of this.chunks.splice(0)) await this.stream.write(chunk);
-  }
+/** The browser may move Blobs to the disk. */
+export function blobParts(): Destination {
+  const parts: Blob[] = [];
+  return {
+    write: (chunk) => parts.push(new Blob([chunk.slice()])),
+    finish: async () => new Blob(parts),
+  };
+}
 
-  async finish(): Promise<undefined> {
-    await this.stream.close();
-  }
+/** A file that the user chose, which gets its content only when that is whole. */
+export async function pickedFile(handle: FileSystemFileHandle): Promise<Destination> {
+  const stream = await handle.createWritable();
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  return {
+    write: (chunk) => chunks.push(chunk.slice()),
+    async drain() {
+      for (const chunk of chunks.splice(0)) await stream.write(chunk);
+    },
+    async finish() {
+      await stream.close();
+      return undefined;
+    },
+  };
 }

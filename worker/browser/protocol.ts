@@ -47,10 +47,12 @@ export interface Conversion extends Source {
   format: string;
   /** Where to write. With none, the output goes to the browser's storage. */
   target?: FileSystemFileHandle | undefined;
+  /** Takes a large output to the downloads as it is written: see download_pipe.ts. */
+  pipe?: MessagePort | undefined;
 }
 
 export interface Converted {
-  /** Absent if there was a target. */
+  /** Absent if it went to the target or the pipe. */
   blob?: Blob | undefined;
   size: number;
   report: Report;
@@ -60,7 +62,10 @@ export interface Converted {
 export interface Tasks {
   /** `prefix` starts the name of each of its temporary files. */
   start(module: WebAssembly.Module, prefix: string): Catalog;
-  addFiles(files: readonly InputFile[]): Verdict[];
+  /** By the files' ids. */
+  addFiles(files: readonly InputFile[]): Map<number, Verdict>;
+  /** Reads the recordings among them, only so that the browser compiles what that takes. */
+  warmUp(files: readonly InputFile[]): void;
   convert(conversion: Conversion): Converted;
   analyze(source: Source): { report: Report; outline: Outline };
   narrow(filters: OptionValues): void;

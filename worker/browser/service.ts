@@ -4,7 +4,8 @@ import { TracemillError } from "../error.js";
 import type { Catalog, Report } from "../types.js";
 import { Analysis } from "./analysis.js";
 import { BlobFile } from "./blob_file.js";
-import { PickedOutput, StoredOutput } from "./outputs.js";
+import { PipedDownload } from "./download_pipe.js";
+import { BrowserOutput, blobParts, type Destination, pickedFile, storedFile } from "./outputs.js";
 import { pause } from "./pause.js";
 import { describeProblem } from "./problems.js";
 import type {
@@ -41,7 +42,6 @@ export class Service {
   readonly #session: Session;
   readonly #prefix: string;
   readonly #recordingIds = new Map<string, number>();
-  #outputCount = 0;
 
   private constructor(engine: Engine, session: Session, prefix: string) {
     this.#engine = engine;
@@ -62,23 +62,27 @@ export class Service {
     return this.#engine.catalog;
   }
 
-  async addFiles(inputs: readonly InputFile[], { onProgress }: Control): Promise<Verdict[]> {
-    const verdicts: Verdict[] = [];
-    while (verdicts.length < inputs.length) {
+  async addFiles(
+    inputs: readonly InputFile[],
+    { onProgress }: Control,
+  ): Promise<Map<number, Verdict>> {
+    const verdicts = new Map<number, Verdict>();
+    for (let first = 0; first < inputs.length; first += FILES_AT_ONCE) {
       const batch = inputs
-        .slice(verdicts.length, verdicts.length + FILES_AT_ONCE)
+        .slice(first, first + FILES_AT_ONCE)
         .map(({ id, name, blob }) => ({ id, file: new BlobFile(name, blob) }));
       await Promise.all(batch.map(({ file }) => file.fetchHead()));
-      for (const { id, file } of batch) verdicts.push(this.#addFile(id, file));
-      onProgress({ bytesRead: verdicts.length, bytesTotal: inputs.length });
+      for (const { id, file } of batch) verdicts.set(id, this.#addFile(id, file));
+      onProgress({ bytesRead: verdicts.size, bytesTotal: inputs.length });
     }
     return verdicts;
   }
 
-  async convert({ format, target, ...source }: Conversion, control: Control): Promise<Converted> {
+  async convert(conversion: Conversion, control: Control): Promise<Converted> {
+    const { format, target, pipe, ...source } = conversion;
     const output = target
-      ? new PickedOutput(await target.createWritable())
-      : new StoredOutput(`${this.#prefix}output-${this.#outputCount++}`);
+      ? new BrowserOutput(() => pickedFile(target), 0)
+      : new BrowserOutput(() => this.#openDestination(pipe));
     const report = await this.#session.convert({
       ...this.#requestFor(source),
       format,
@@ -112,6 +116,11 @@ export class Service {
         },
       },
     );
+  }
+
+  async #openDestination(pipe: MessagePort | undefined): Promise<Destination> {
+    const download = pipe && (await PipedDownload.open(pipe));
+    return download ?? (await storedFile(`${this.#prefix}output`)) ?? blobParts();
   }
 
   #addFile(fileId: number, file: BlobFile): Verdict {

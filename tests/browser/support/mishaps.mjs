@@ -20,6 +20,24 @@ export function allowMishaps() {
           throw new RangeError("no memory");
         };
       },
+      // The output's end never reaches the download.
+      stall() {
+        const { postMessage } = MessagePort.prototype;
+        MessagePort.prototype.postMessage = function (message, transfer) {
+          if (message !== "end") postMessage.call(this, message, transfer);
+        };
+      },
+      // As in a browser whose Blobs give no byte streams.
+      plainStreams() {
+        Blob.prototype.stream = () => new ReadableStream();
+      },
+      // As in a browser that does not notice that a file has changed.
+      shortened() {
+        const { slice } = Blob.prototype;
+        Blob.prototype.slice = function (begin, end) {
+          return slice.call(this, begin, Math.min(end ?? Infinity, 50_000));
+        };
+      },
       // As a private window of Firefox or Safari does.
       private() {
         navigator.storage.getDirectory = () =>
@@ -41,9 +59,9 @@ export function allowMishaps() {
     );
   };
   const { postMessage } = Worker.prototype;
-  Worker.prototype.postMessage = function (request) {
+  Worker.prototype.postMessage = function (request, transfer) {
     const isDue = window.mishap && request.method === window.mishap.method;
-    postMessage.call(this, isDue ? { ...request, mishap: window.mishap.kind } : request);
+    postMessage.call(this, isDue ? { ...request, mishap: window.mishap.kind } : request, transfer);
     if (isDue) window.mishap = undefined;
   };
 }

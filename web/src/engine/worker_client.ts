@@ -8,10 +8,12 @@ import type {
 } from "../../../worker/browser/protocol.js";
 import type { FunctionInfo } from "../../../worker/browser/view_types.js";
 import { ProblemError, problemOf } from "./problem.js";
-import { downloadTimeMs, newPrefix, removeTemporaryFiles } from "./temporary_files.js";
+import { newPrefix, removeTemporaryFiles } from "./temporary_files.js";
 
 export interface Control {
   signal?: AbortSignal;
+  /** What the arguments hold that is moved, not copied. */
+  transfer?: Transferable | undefined;
   onProgress?(progress: TaskProgress): void;
 }
 
@@ -43,31 +45,32 @@ export class WorkerClient {
     args: Parameters<Calls[Method]>,
     control: Control = {},
   ): Promise<ReturnType<Calls[Method]>> {
-    return new Promise((resolve, reject) => {
+    const { signal } = control;
+    const id = this.#callCount++;
+    const cancel = () => {
+      this.#pending.get(id)?.reject(signal?.reason);
+      if (this.#pending.delete(id)) this.#post({ kind: "cancel", id });
+    };
+    signal?.addEventListener("abort", cancel);
+    return new Promise<ReturnType<Calls[Method]>>((resolve, reject) => {
       if (this.#endedBy) throw this.#endedBy;
-      const { signal } = control;
       signal?.throwIfAborted();
-      const id = this.#callCount++;
       this.#pending.set(id, { ...control, resolve: resolve as Pending["resolve"], reject });
-      this.#post({ kind: "call", id, method, args });
-      signal?.addEventListener("abort", () => {
-        if (this.#pending.delete(id)) this.#post({ kind: "cancel", id });
-        reject(signal.reason);
-      });
-    });
+      this.#post({ kind: "call", id, method, args }, control.transfer);
+    }).finally(() => signal?.removeEventListener("abort", cancel));
   }
 
   setHeld(isHeld: boolean): void {
     this.#post({ kind: "hold", isHeld });
   }
 
-  /** Stops it at once, whatever it is doing. An output of this size is kept for its download. */
-  end(outputSize?: number): void {
-    this.#stop(new DOMException("the worker was ended", "AbortError"), outputSize);
+  /** Stops it at once, whatever it is doing. An output that is kept is the caller's to remove. */
+  end({ keepsOutput = false } = {}): void {
+    this.#stop(new DOMException("the worker was ended", "AbortError"), keepsOutput);
   }
 
-  #post(request: Request): void {
-    this.#worker.postMessage(request);
+  #post(request: Request, transfer?: Transferable): void {
+    this.#worker.postMessage(request, transfer ? [transfer] : []);
   }
 
   #receive(reply: Reply): void {
@@ -93,17 +96,12 @@ export class WorkerClient {
     this.onBreak?.(problem);
   }
 
-  #stop(reason: Error, outputSize?: number): void {
+  #stop(reason: Error, keepsOutput = false): void {
     if (this.#endedBy) return;
     this.#endedBy = reason;
     this.#worker.terminate();
     for (const { reject } of this.#pending.values()) reject(reason);
     this.#pending.clear();
-    if (outputSize === undefined) {
-      void removeTemporaryFiles(this.prefix);
-    } else {
-      void removeTemporaryFiles(`${this.prefix}scratch`);
-      setTimeout(() => removeTemporaryFiles(this.prefix), downloadTimeMs(outputSize));
-    }
+    void removeTemporaryFiles(keepsOutput ? `${this.prefix}scratch` : this.prefix);
   }
 }

@@ -6,15 +6,17 @@ import { compiledModule } from "./module.js";
 import { WorkerClient } from "./worker_client.js";
 
 const SPARE_COUNT = 2;
-/** Lets a short job have the processor to itself. */
+/** After a job, so that its picture or its download has the processors first. */
 const SPARE_DELAY_MS = 1000;
 
 /** Empty until the first worker has started. */
 export const catalog = new Store<Catalog>({ outputs: [], options: [] });
 
 const spares = new Set<Promise<WorkerClient>>();
+let spareTimer: number | undefined;
 
-async function startWorker(): Promise<WorkerClient> {
+/** The caller ends it. */
+export async function startWorker(): Promise<WorkerClient> {
   const worker = new WorkerClient();
   try {
     const described = await worker.call("start", [await compiledModule(), worker.prefix]);
@@ -35,10 +37,16 @@ export function prepareWorkers(): void {
   }
 }
 
-/** The caller ends it. */
+/** Call it when a job is over. */
+export function prepareWorkersSoon(): void {
+  clearTimeout(spareTimer);
+  spareTimer = window.setTimeout(prepareWorkers, SPARE_DELAY_MS);
+}
+
+/** One that was started ahead, if there is any. The caller ends it. */
 export function takeWorker(): Promise<WorkerClient> {
   const [worker = startWorker()] = spares;
   spares.delete(worker);
-  setTimeout(prepareWorkers, SPARE_DELAY_MS);
+  clearTimeout(spareTimer);
   return worker;
 }

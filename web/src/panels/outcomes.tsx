@@ -1,10 +1,9 @@
 import { formatBytes, printable } from "../lib/format.js";
-import { save } from "../lib/save.js";
 import { useStore } from "../lib/store.js";
 import { Icon } from "../shell/icon.js";
 import { Message } from "../shell/message.js";
 import { Progress } from "../shell/progress.js";
-import { exporting, type Outcome, openIn } from "../state/exports.js";
+import { exporting, type Outcome, openIn, saveAgain } from "../state/exports.js";
 import { workspace } from "../state/workspace.js";
 import { Diagnostics } from "./summary_panel.js";
 
@@ -23,7 +22,7 @@ function Result({ outcome }: { outcome: Outcome }) {
       )}
       {blob && (
         <p class="row">
-          <button type="button" class="link" onClick={() => save(blob, name)}>
+          <button type="button" class="link" onClick={() => saveAgain(blob, name)}>
             {deed === "Saved" ? "Save it again" : "Download it"}
           </button>
           {heldBackFrom && (
@@ -44,8 +43,8 @@ export function Outcomes() {
   return (
     <div class="outcomes">
       <div aria-live="polite">
-        {outcomes.map((outcome) => (
-          <Result key={outcome.name} outcome={outcome} />
+        {outcomes.map((outcome, index) => (
+          <Result key={index} outcome={outcome} />
         ))}
       </div>
       {running && <Progress activity={running} />}

@@ -1,9 +1,9 @@
 import { plural, printable } from "../lib/format.js";
 import { useStore } from "../lib/store.js";
 import { config } from "../state/config.js";
+import { EXAMPLES, openExample } from "../state/examples.js";
 import { symbolSources } from "../state/files.js";
 import { workspace } from "../state/workspace.js";
-import { EXAMPLES, openExample } from "./examples.js";
 import { Icon } from "./icon.js";
 import { Picker } from "./pickers.js";
 import { Progress } from "./progress.js";

@@ -3,6 +3,8 @@ import { Store } from "../lib/store.js";
 
 /** Before this, the rate says little. */
 const ESTIMATE_AFTER_MS = 700;
+/** Drawing takes processor time from the work, and figures that change faster cannot be read. */
+const REDRAW_MS = 200;
 
 interface Stage {
   title: string;
@@ -22,6 +24,7 @@ export class Activity extends Store<Stage> {
   readonly #controller = new AbortController();
   readonly signal = this.#controller.signal;
   #stageStart = performance.now();
+  #nextRedraw = performance.now() + REDRAW_MS;
 
   constructor(title: string) {
     super({ title, counts: "bytes", heldSince: undefined, ...UNSTARTED });
@@ -39,7 +42,10 @@ export class Activity extends Store<Stage> {
   }
 
   readonly onProgress = ({ bytesRead, bytesTotal, bytesWritten = 0 }: TaskProgress): void => {
-    const elapsed = performance.now() - this.#stageStart;
+    const now = performance.now();
+    if (now < this.#nextRedraw) return;
+    this.#nextRedraw = now + REDRAW_MS;
+    const elapsed = now - this.#stageStart;
     const canTell = elapsed > ESTIMATE_AFTER_MS && bytesRead > 0 && bytesRead < bytesTotal;
     const secondsLeft = canTell ? (elapsed / 1000) * (bytesTotal / bytesRead - 1) : undefined;
     this.set({ done: bytesRead, total: bytesTotal, bytesWritten, secondsLeft });

@@ -20,7 +20,7 @@ async function filesBelow(entry: FileSystemEntry): Promise<GivenFile[]> {
     for (;;) {
       const batch = await new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
       if (batch.length === 0) return (await Promise.all(found)).flat();
-      found.push(...batch.map(filesBelow));
+      for (const member of batch) found.push(filesBelow(member));
     }
   } catch {
     notify({

@@ -1,9 +1,10 @@
 // Conversions, one at a time and each in a worker of its own, beside the analysis.
 import type { Converted } from "../../../worker/browser/protocol.js";
 import type { Diagnostic } from "../../../worker/types.js";
+import { withPipe } from "../engine/download_pipe.js";
 import { isAbort, ProblemError, problemOf } from "../engine/problem.js";
-import { downloadTimeMs } from "../engine/temporary_files.js";
-import { takeWorker } from "../engine/workers.js";
+import { downloadTimeMs, removeTemporaryFiles } from "../engine/temporary_files.js";
+import { prepareWorkersSoon, takeWorker } from "../engine/workers.js";
 import { formatBytes } from "../lib/format.js";
 import { save } from "../lib/save.js";
 import { Store } from "../lib/store.js";
@@ -43,34 +44,59 @@ function record(outcome: Outcome): void {
   exporting.set({ outcomes: [...exporting.state.outcomes, outcome] });
 }
 
-function forgetLater(blob: Blob): void {
+/** For each output that is still kept, what starts its time anew. */
+const renewals = new Map<Blob, () => void>();
+
+function keepForDownload(blob: Blob, prefix: string): void {
   const forget = (outcome: Outcome) =>
     outcome.blob === blob ? { ...outcome, blob: undefined, heldBackFrom: undefined } : outcome;
-  setTimeout(
-    () => exporting.set({ outcomes: exporting.state.outcomes.map(forget) }),
-    downloadTimeMs(blob.size),
-  );
+  const remove = () => {
+    renewals.delete(blob);
+    exporting.set({ outcomes: exporting.state.outcomes.map(forget) });
+    void removeTemporaryFiles(prefix);
+  };
+  let timer: number | undefined;
+  const renew = () => {
+    clearTimeout(timer);
+    timer = window.setTimeout(remove, downloadTimeMs(blob.size));
+  };
+  renewals.set(blob, renew);
+  renew();
+}
+
+export function saveAgain(blob: Blob, name: string): void {
+  renewals.get(blob)?.();
+  save(blob, name);
 }
 
 async function convert(
   plan: ExportPlan,
   activity: Activity,
-  target?: FileSystemFileHandle,
+  place: "downloads" | "viewer" | FileSystemFileHandle,
 ): Promise<Outcome> {
   const recordings = plan.recordings.map(({ key }) => key);
   const inputs = filesFor(workspace.state.files, recordings);
   const worker = await takeWorker();
   let result: Converted | undefined;
   try {
-    await worker.call("addFiles", [inputs], { signal: activity.signal });
+    activity.begin("Opening files", "files");
+    const verdicts = await worker.call("addFiles", [inputs], activity.control);
+    // Without a file that has changed since, the export would not be of what is shown.
+    for (const { id, verdict, hasNamesake } of inputs) {
+      const problem = verdict && !hasNamesake && verdicts.get(id)?.problem;
+      if (problem) throw new ProblemError(problem);
+    }
     activity.begin(`Writing ${plan.fileName}`);
+    const target = typeof place === "string" ? undefined : place;
     const conversion = { recordings, options: plan.options, format: plan.format.id, target };
-    result = await worker.call("convert", [conversion], activity.control);
+    const write = (pipe?: MessagePort) =>
+      worker.call("convert", [{ ...conversion, pipe }], { ...activity.control, transfer: pipe });
+    result = await (place === "downloads" ? withPipe(plan.fileName, write) : write());
     const { blob, size, report } = result;
-    if (blob) forgetLater(blob);
+    if (blob) keepForDownload(blob, worker.prefix);
     return { name: target?.name ?? plan.fileName, blob, size, diagnostics: report.diagnostics };
   } finally {
-    worker.end(result?.size);
+    worker.end({ keepsOutput: result?.blob !== undefined });
   }
 }
 
@@ -90,6 +116,7 @@ async function run(work: (activity: Activity) => Promise<void>): Promise<void> {
     if (!isAbort(error)) throw error;
   } finally {
     resumeReading();
+    prepareWorkersSoon();
     exporting.set({ running: undefined });
   }
 }
@@ -99,7 +126,7 @@ export function download(plans: readonly ExportPlan[]): Promise<void> {
   return run(async (activity) => {
     for (const plan of plans) {
       try {
-        const outcome = await convert(plan, activity);
+        const outcome = await convert(plan, activity, "downloads");
         if (outcome.blob) save(outcome.blob, outcome.name);
         record({ ...outcome, deed: "Saved" });
       } catch (error) {
@@ -115,7 +142,7 @@ export function saveAs(plan: ExportPlan): Promise<void> {
     let target: FileSystemFileHandle | undefined;
     try {
       target = await window.showSaveFilePicker?.({ suggestedName: plan.fileName });
-      record({ ...(await convert(plan, activity, target)), deed: "Saved" });
+      if (target) record({ ...(await convert(plan, activity, target)), deed: "Saved" });
     } catch (error) {
       // The dialog made an empty file.
       const removeIfEmpty = (file: File) => (file.size === 0 ? target?.remove?.() : undefined);
@@ -152,7 +179,7 @@ export function openIn(viewer: Viewer, what: ExportPlan | Outcome): Promise<void
           remedy,
         });
       }
-      if (isPlan) outcome = await convert(what, activity);
+      if (isPlan) outcome = await convert(what, activity, "viewer");
       const { name, size, diagnostics, blob = new Blob() } = outcome;
       if (isPlan && blob.size > viewer.comfortableBytes) {
         return record(tooLarge(viewer, outcome, blob.size));

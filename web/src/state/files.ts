@@ -15,6 +15,8 @@ export interface GivenFile {
 export interface OpenFile extends GivenFile, InputFile {
   /** Absent until a worker has looked at it. */
   verdict?: Verdict;
+  /** A later file has its name. If this one can no longer be read, that is its new version. */
+  hasNamesake?: boolean;
 }
 
 export interface OpenRecording extends RecordingInfo {
@@ -30,8 +32,11 @@ function identityOf({ name, blob }: GivenFile): string {
 /** A file that is given again takes the place of the first. */
 export function withFiles(files: readonly OpenFile[], given: readonly GivenFile[]): OpenFile[] {
   const identities = new Set(given.map(identityOf));
+  const names = new Set(given.map(({ name }) => name));
   return [
-    ...files.filter((file) => !identities.has(identityOf(file))),
+    ...files
+      .filter((file) => !identities.has(identityOf(file)))
+      .map((file) => (names.has(file.name) ? { ...file, hasNamesake: true } : file)),
     ...given.map((file) => ({ ...file, id: fileCount++ })),
   ];
 }
@@ -40,12 +45,25 @@ export function recordingsIn(files: readonly OpenFile[]): OpenRecording[] {
   return files.flatMap((file) => file.verdict?.recordings.map((info) => ({ ...info, file })) ?? []);
 }
 
-/** What a worker needs to read these recordings: they, all symbols, and what is still unknown. */
-export function filesFor(files: readonly OpenFile[], keys: readonly string[]): InputFile[] {
+/** What a worker needs to read these recordings: they, all symbols, and what is still in doubt. */
+export function filesFor(files: readonly OpenFile[], keys: readonly string[]): OpenFile[] {
   const wanted = new Set(keys);
-  return files
-    .filter(({ verdict: v }) => !v || v.symbols || v.recordings.some(({ key }) => wanted.has(key)))
-    .map(({ id, name, blob }) => ({ id, name, blob }));
+  const isNeeded = ({ symbols, recordings }: Verdict) =>
+    symbols || recordings.some(({ key }) => wanted.has(key));
+  return files.filter(({ verdict, hasNamesake }) => !verdict || hasNamesake || isNeeded(verdict));
+}
+
+/** The files with their verdicts, less those of no use; and the `news` among all of them. */
+export function withVerdicts(known: readonly OpenFile[], verdictOf: ReadonlyMap<number, Verdict>) {
+  const files: OpenFile[] = [];
+  const news: OpenFile[] = [];
+  for (const old of known) {
+    const verdict = verdictOf.get(old.id);
+    const file = verdict ? { ...old, verdict, hasNamesake: false } : old;
+    if (!verdict?.problem) files.push(file);
+    if (verdict?.problem ? !old.hasNamesake : !old.verdict) news.push(file);
+  }
+  return { files, news };
 }
 
 /** The file or folder that was dropped. */

@@ -5,7 +5,7 @@ import type { Outline } from "../../../worker/browser/view_types.js";
 import type { Report } from "../../../worker/types.js";
 import { isAbort, problemOf } from "../engine/problem.js";
 import type { WorkerClient } from "../engine/worker_client.js";
-import { takeWorker } from "../engine/workers.js";
+import { prepareWorkersSoon, takeWorker } from "../engine/workers.js";
 import { baseName, plural } from "../lib/format.js";
 import { Store } from "../lib/store.js";
 import { Activity } from "./activity.js";
@@ -18,6 +18,7 @@ import {
   type OpenRecording,
   recordingsIn,
   withFiles,
+  withVerdicts,
 } from "./files.js";
 import { notices, notify } from "./notices.js";
 import { optionsFor, settings, settingsLoaded } from "./settings.js";
@@ -144,18 +145,12 @@ async function identify(worker: WorkerClient, activity: Activity): Promise<boole
   const inputs = filesFor(workspace.state.files, workspace.state.chosen);
   activity.begin("Opening files", "files");
   const verdicts = await worker.call("addFiles", [inputs], activity.control);
-  const verdictOf = new Map(inputs.map(({ id }, index) => [id, verdicts[index]]));
-
-  const news: OpenFile[] = [];
-  const files = workspace.state.files.flatMap((known) => {
-    const file = { ...known, verdict: verdictOf.get(known.id) ?? known.verdict };
-    if (!known.verdict || file.verdict?.problem) news.push(file);
-    return file.verdict?.problem ? [] : [file];
-  });
+  const { files, news } = withVerdicts(workspace.state.files, verdicts);
+  const hadAll = inputs.every(({ id, verdict }) => !verdict || !verdicts.get(id)?.problem);
   explainRejects(news);
   workspace.set({ files });
   settleChoice(recordingsIn(news).sort((a, b) => a.name.localeCompare(b.name, "en")));
-  return news.length > 0 && news.every(({ verdict }) => verdict?.problem);
+  return hadAll && news.length > 0 && news.every(({ verdict }) => verdict?.problem);
 }
 
 async function analyze(worker: WorkerClient, activity: Activity): Promise<void> {
@@ -220,5 +215,6 @@ export async function reload(): Promise<void> {
     if (!isAbort(error)) notify(problemOf(error));
   } finally {
     if (workspace.state.loading === activity) workspace.set({ loading: undefined });
+    if (!workspace.state.loading) prepareWorkersSoon();
   }
 }

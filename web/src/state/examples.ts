@@ -6,14 +6,17 @@ import etm from "../../../tests/fixtures/etm/threads-wide-framed.perf.data?url";
 import hitrace from "../../../tests/fixtures/hitrace/gallery-scroll.sys?url";
 import samples from "../../../tests/fixtures/perf/lantern.data?url";
 import samplesProgram from "../../../tests/fixtures/perf/symbols/lantern?url";
-import { notify } from "../state/notices.js";
-import { addFiles } from "../state/workspace.js";
+import { startWorker } from "../engine/workers.js";
+import { notify } from "./notices.js";
+import { addFiles, workspace } from "./workspace.js";
 
 interface Example {
   title: string;
   about: string;
   /** Addresses by file name. */
   files: Record<string, string>;
+  /** It is small, and runs much of the module. */
+  warmsUp?: boolean;
 }
 
 export const EXAMPLES: readonly Example[] = [
@@ -21,11 +24,13 @@ export const EXAMPLES: readonly Example[] = [
     title: "perf.data samples",
     about: "A path tracer in C++",
     files: { "lantern.data": samples, lantern: samplesProgram },
+    warmsUp: true,
   },
   {
     title: "CoreSight ETM",
     about: "Every call of four threads",
     files: { "etm.perf.data": etm, threads: etmProgram, "libdemo.so": etmLibrary },
+    warmsUp: true,
   },
   {
     title: "ART method trace",
@@ -54,4 +59,20 @@ export async function openExample({ files }: Example): Promise<void> {
       remedy: "Check the connection. Your own files need none.",
     });
   }
+}
+
+/**
+ * A browser compiles each function of the module at its first call, which is half of the time that
+ * a small file takes. So examples are read, unseen, until the user brings a file.
+ */
+export async function warmUp(): Promise<void> {
+  const files = EXAMPLES.flatMap(({ files, warmsUp }) => (warmsUp ? Object.entries(files) : []));
+  const given = await Promise.all(files.map(fetchFile));
+  if (workspace.state.files.length > 0) return;
+  const worker = await startWorker();
+  const unsubscribe = workspace.subscribe(() => worker.end());
+  await worker.call("warmUp", [given.map((file, id) => ({ ...file, id }))]).finally(() => {
+    unsubscribe();
+    worker.end();
+  });
 }
