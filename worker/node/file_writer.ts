@@ -16,7 +16,8 @@ const UNCHANGED = -1;
 /** As far as the user may and the file system can. No other group gets the old group's rights. */
 function inheritAccess(fd: number, { uid, gid, mode }: Stats): void {
   const hasGroup = succeeds(() => fchownSync(fd, UNCHANGED, gid));
-  succeeds(() => fchmodSync(fd, mode & (hasGroup ? 0o777 : 0o707)));
+  const groupAsOthers = (mode & 0o707) | ((mode & 0o007) << 3);
+  succeeds(() => fchmodSync(fd, hasGroup ? mode & 0o777 : groupAsOthers));
   succeeds(() => fchownSync(fd, uid, UNCHANGED));
 }
 
