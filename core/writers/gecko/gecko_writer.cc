@@ -1,6 +1,8 @@
 #include "writers/gecko/gecko_writer.h"
 
 #include <algorithm>
+#include <optional>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "writers/gecko/gecko_json.h"
@@ -28,6 +30,7 @@ struct Row {
 struct Track {
   int64_t pid = 0;
   int64_t tid = 0;
+  EventId event{};  // kNone for the first event that was sampled, whose tracks have the waits too.
   StringId name{};  // The last that it had.
   StackId root{};
   std::vector<StackId> stacks;
@@ -75,14 +78,14 @@ class GeckoWriter final : public Writer, private SampleSink {
 
   void AddToThread(const Sample& sample) {
     const Thread& thread = model_.threads[model_.stacks.thread(sample.stack)];
-    Track& track = TrackOf(thread.pid, thread.tid);
+    Track& track = TrackOf(thread.pid, thread.tid, sample);
     track.name = thread.name;
     Add(track, {sample.time, stacks_.PushAll(track.root, sample.stack, track.stacks)});
   }
 
   void AddToCpu(const Sample& sample) {
     const uint32_t cpu = sample.cpu == Sample::kNoCpu ? 0 : sample.cpu;
-    Track& track = TrackOf(cpu, cpu);
+    Track& track = TrackOf(cpu, cpu, sample);
     if (track.name == StringId::kEmpty)
       track.name = model_.strings.Intern(absl::StrCat("Cpu ", cpu));
     const ThreadId id = model_.stacks.thread(sample.stack);
@@ -97,10 +100,26 @@ class GeckoWriter final : public Writer, private SampleSink {
     Add(track, {sample.time, stacks_.PushAll(base, sample.stack, track.stacks)});
   }
 
-  Track& TrackOf(int64_t pid, int64_t tid) {
-    const auto [entry, is_new] = indexes_.try_emplace({pid, tid}, tracks_.size());
-    if (is_new) tracks_.push_back({.pid = pid, .tid = tid, .root = stacks_.RootOf(entry->second)});
+  // The profiler counts a track's samples, and those of different events do not add up.
+  Track& TrackOf(int64_t pid, int64_t tid, const Sample& sample) {
+    if (!sample.is_off_cpu && !first_event_) first_event_ = sample.event;
+    const bool is_first = sample.is_off_cpu || sample.event == first_event_;
+    const EventId event = is_first ? EventId::kNone : sample.event;
+    const auto [entry, is_new] = indexes_.try_emplace({pid, tid, event}, tracks_.size());
+    if (is_new) {
+      tracks_.push_back(
+          {.pid = pid, .tid = tid, .event = event, .root = stacks_.RootOf(entry->second)});
+      has_several_events_ |= !is_first;
+    }
     return tracks_[entry->second];
+  }
+
+  std::string NameOf(const Track& track) const {
+    const std::string_view name = model_.strings[track.name];
+    if (!has_several_events_) return std::string(name);
+    const EventId event =
+        track.event == EventId::kNone ? first_event_.value_or(track.event) : track.event;
+    return absl::StrCat(name, " (", model_.strings[model_.events[event].name], ")");
   }
 
   void Add(Track& track, const Row& row) {
@@ -149,7 +168,7 @@ class GeckoWriter final : public Writer, private SampleSink {
       return;
     }
     if (!std::exchange(is_in_thread_, true)) {
-      json_.BeginThread(track.pid, track.tid, model_.strings[track.name]);
+      json_.BeginThread(track.pid, track.tid, NameOf(track));
       has_written_ = true;
     }
     for (const Row& held : gap_) json_.AddSample(held.stack, held.time);
@@ -169,7 +188,9 @@ class GeckoWriter final : public Writer, private SampleSink {
   Stacks stacks_;
   Json json_;
   std::vector<Track> tracks_;
-  absl::flat_hash_map<std::pair<int64_t, int64_t>, uint32_t> indexes_;
+  absl::flat_hash_map<std::tuple<int64_t, int64_t, EventId>, uint32_t> indexes_;
+  std::optional<EventId> first_event_;
+  bool has_several_events_ = false;
   absl::flat_hash_map<ThreadId, FrameId> thread_locations_;
 
   size_t next_track_ = 0;

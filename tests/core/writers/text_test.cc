@@ -96,6 +96,22 @@ TEST(Gecko, LeavesOutShortRunsOfBrokenStacksOnlyWhenAsked) {
   EXPECT_EQ(count_removed({}), 0U);
 }
 
+TEST(Gecko, GivesEachEventItsOwnTrack) {
+  Written gecko(CreateGeckoWriter);
+  const auto event = [&](std::string_view name) {
+    return gecko.model.events.Intern({gecko.model.strings.Intern(name)});
+  };
+  gecko.AddSamples("wait@0", gecko.ui, {.event = event("sched:sched_switch"), .is_off_cpu = true});
+  gecko.AddSamples("a@1", gecko.ui, {.event = event("cycles")});
+  gecko.AddSamples("b@2 b@3", gecko.ui, {.event = event("cache-misses")});
+  const std::string text = gecko.Finish().value();
+  const size_t second = text.find(R"j("name":"ui (cache-misses)")j");
+  ASSERT_NE(second, std::string::npos);
+  EXPECT_THAT(text.substr(0, second), HasSubstr(R"j("name":"ui (cycles)")j"));
+  EXPECT_THAT(text.substr(0, second), HasSubstr("[[0,0.000000,0],[1,0.000001,0]]"));
+  EXPECT_THAT(text.substr(second), HasSubstr("[[0,0.000002,0],[0,0.000003,0]]"));
+}
+
 TEST(Gecko, CanShowCpusInPlaceOfThreads) {
   Written gecko(CreateGeckoWriter, {.percpu_samples = true});
   gecko.AddSamples("a@0", gecko.ui, {.cpu = 3});
