@@ -17,6 +17,7 @@ class MergeHeap {
 
   bool empty() const { return entries_.empty(); }
   uint32_t first() const { return entries_.front().source; }
+  Nanoseconds first_time() const { return entries_.front().time; }
 
   // Gives the first source the time of its next event: half the work of a pop and a push.
   void MoveFirst(Nanoseconds time, uint64_t order) {

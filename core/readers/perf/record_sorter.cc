@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <tuple>
 
 #include "base/error.h"
 #include "base/sink.h"
@@ -24,10 +23,6 @@ struct Entry {
   uint32_t misc;
 
   Record With(Bytes body) const { return {type, static_cast<uint16_t>(misc), body, offset}; }
-};
-
-constexpr auto kComesLater = [](const auto& a, const auto& b) {
-  return std::tie(a.time, a.age) > std::tie(b.time, b.age);
 };
 
 }  // namespace
@@ -109,25 +104,25 @@ class RecordSorter::SpilledRun final : public Run {
 };
 
 void RecordSorter::Merger::Add(std::unique_ptr<Run> run, uint64_t age) {
-  heads_.push_back({run->entry().time, age, std::move(run)});
-  std::ranges::push_heap(heads_, kComesLater);
+  if (free_places_.empty()) {
+    free_places_.push_back(static_cast<uint32_t>(runs_.size()));
+    runs_.emplace_back();
+  }
+  const uint32_t place = free_places_.back();
+  free_places_.pop_back();
+  heap_.Add(place, run->entry().time, age);
+  runs_[place] = {std::move(run), age};
 }
 
 std::unique_ptr<RecordSorter::Run> RecordSorter::Merger::Advance() {
-  if (!top().Advance()) {
-    std::ranges::pop_heap(heads_, kComesLater);
-    std::unique_ptr<Run> ended = std::move(heads_.back().run);
-    heads_.pop_back();
-    return ended;
+  Held& first = runs_[heap_.first()];
+  if (first.run->Advance()) {
+    heap_.MoveFirst(first.run->entry().time, first.age);
+    return nullptr;
   }
-  // Only a few runs overlap in time, so this ends far sooner than a pop and a push would.
-  heads_.front().time = top().entry().time;
-  for (size_t parent = 0, child = 1; child < heads_.size(); parent = child, child = 2 * child + 1) {
-    if (child + 1 < heads_.size() && kComesLater(heads_[child], heads_[child + 1])) ++child;
-    if (!kComesLater(heads_[parent], heads_[child])) break;
-    std::swap(heads_[parent], heads_[child]);
-  }
-  return nullptr;
+  free_places_.push_back(heap_.first());
+  heap_.RemoveFirst();
+  return std::move(first.run);
 }
 
 RecordSorter::RecordSorter(Scratch& scratch, size_t memory_budget)

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/scratch.h"
+#include "model/events/merge_heap.h"
 #include "readers/perf/record.h"
 
 namespace tracemill::perf {
@@ -40,20 +41,21 @@ class RecordSorter {
   // Runs, as a heap by the time of their next record and then by age.
   class Merger {
    public:
-    bool empty() const { return heads_.empty(); }
-    Nanoseconds time() const { return heads_.front().time; }
-    Run& top() const { return *heads_.front().run; }
+    bool empty() const { return heap_.empty(); }
+    Nanoseconds time() const { return heap_.first_time(); }
+    Run& top() const { return *runs_[heap_.first()].run; }
     void Add(std::unique_ptr<Run> run, uint64_t age);
     // Moves past the top's record. Returns the run if that was its last.
     std::unique_ptr<Run> Advance();
 
    private:
-    struct Head {
-      Nanoseconds time;
-      uint64_t age;
+    struct Held {
       std::unique_ptr<Run> run;
+      uint64_t age = 0;
     };
-    std::vector<Head> heads_;
+    MergeHeap heap_;
+    std::vector<Held> runs_;
+    std::vector<uint32_t> free_places_;  // In `runs_`.
   };
 
   void Seal();
@@ -66,8 +68,8 @@ class RecordSorter {
   std::unique_ptr<Block> open_;
   Merger blocks_;
   Merger spilled_;  // Older than all blocks.
-  std::vector<MutableBytes>
-      spare_;                     // The last was used last: fresh memory costs more than copying.
+  // The last was used last: fresh memory costs more than copying.
+  std::vector<MutableBytes> spare_;
   Merger* given_from_ = nullptr;  // Whose top record Next gave last.
   std::optional<Nanoseconds> released_;
   uint64_t held_bytes_ = 0;
