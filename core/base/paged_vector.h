@@ -19,18 +19,20 @@ class PagedVector {
   // New entries are zero.
   void GrowTo(uint32_t size) {
     size_ = std::max(size_, size);
-    while (pages_.size() * kPageSize < size_) {
-      pages_.push_back(std::make_unique<T[]>(kPageSize));
-    }
+    while (pages_.size() * kPageSize < size_) [[unlikely]]
+      AddPage();
   }
 
   void Append(const T& value) {
-    GrowTo(size_ + 1);
-    (*this)[size_ - 1] = value;
+    if (size_ % kPageSize == 0) [[unlikely]]
+      AddPage();
+    (*this)[size_++] = value;
   }
 
  private:
   static constexpr uint32_t kPageSize = 1 << 12;
+
+  [[gnu::noinline]] void AddPage() { pages_.push_back(std::make_unique<T[]>(kPageSize)); }
 
   std::vector<std::unique_ptr<T[]>> pages_;
   uint32_t size_ = 0;

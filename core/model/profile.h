@@ -38,6 +38,13 @@ struct Profile {
     measures.push_back({.name = std::string(name), .unit = std::string(unit)});
     return measures.size() - 1;
   }
+
+  // For a writer that takes one measure, and has better use for the others' memory.
+  void ReleaseAllBut(const Measure& kept) {
+    for (Measure& measure : measures) {
+      if (&measure != &kept) measure = {};
+    }
+  }
 };
 
 }  // namespace tracemill

@@ -1,5 +1,7 @@
 #include "model/stack_table.h"
 
+#include <algorithm>
+
 namespace tracemill {
 
 StackTable::StackTable() { Add({}, {}, {}, 0); }
@@ -16,28 +18,32 @@ void StackTable::Unfold(StackId stack, std::vector<FrameId>& frames) const {
   for (; !IsRoot(stack); stack = parent(stack)) frames.push_back(frame(stack));
 }
 
-StackId StackTable::FindOrAddChild(StackId parent, FrameId frame) {
-  Node& node = nodes_[Raw(parent)];
-  if (node.table_bits != 0) {
-    if (const StackId known = Probe(node, frame); known != StackId::kNone) return known;
+StackId StackTable::Descendant(StackId base, std::span<const FrameId> frames) {
+  const uint32_t known = size();
+  size_t left = frames.size();
+  while (left > 0 && Raw(base) < known) base = Child(base, frames[--left]);
+  if (left == 0) return base;
+  // Below a new stack all are new.
+  const ThreadId owner = thread(base);
+  for (uint32_t level = depth(base); left > 0;) {
+    nodes_[Raw(base)].children = size();
+    base = Add(base, frames[--left], owner, ++level);
   }
-  const StackId child = Add(parent, frame, thread(parent), node.depth + 1);
+  return base;
+}
+
+StackId StackTable::AddChild(StackId parent, FrameId frame) {
+  Node& node = nodes_[Raw(parent)];
+  const StackId child = Add(parent, frame, node.thread, node.depth + 1);
   if (node.children == 0) {
     node.children = Raw(child);
     return child;
   }
-  if (node.table_bits == 0 || slots_[node.children - 1] == StackId::kNone) Widen(node);
-  StackId& room = slots_[node.children - 1];
+  if (node.table_bits == 0 || slots_[node.children - 1].child == StackId::kNone) Widen(node);
+  StackId& room = slots_[node.children - 1].child;
   room = StackId{Raw(room) - 1};
-  return Probe(node, frame) = child;
-}
-
-// The frame's slot, or else the free one where it belongs.
-StackId& StackTable::Probe(const Node& node, FrameId frame) {
-  for (uint32_t hash = Hash(frame);; ++hash) {
-    StackId& slot = slots_[SlotOf(node, hash)];
-    if (slot == StackId::kNone || this->frame(slot) == frame) return slot;
-  }
+  Probe(node, frame) = {frame, child};
+  return child;
 }
 
 // A table is at most half full.
@@ -47,17 +53,18 @@ void StackTable::Widen(Node& node) {
   node.children = slots_.size() + 1;
   const uint32_t size = 1U << node.table_bits;
   slots_.GrowTo(node.children + size);
-  slots_[node.children - 1] = StackId{size / 4};
+  slots_[node.children - 1].child = StackId{size / 4};
   for (uint32_t index = 0; index < 1U << old.table_bits; ++index) {
-    const StackId child =
-        old.table_bits == 0 ? StackId{old.children} : slots_[old.children + index];
-    if (child != StackId::kNone) Probe(node, frame(child)) = child;
+    const Slot slot = old.table_bits == 0
+                          ? Slot{frame(StackId{old.children}), StackId{old.children}}
+                          : slots_[old.children + index];
+    if (slot.frame != FrameId::kNone) Probe(node, slot.frame) = slot;
   }
 }
 
-StackId StackTable::Add(StackId parent, FrameId frame, ThreadId thread, uint32_t depth) {
-  nodes_.Append({.parent = parent, .frame = frame, .depth = depth});
-  threads_.Append(thread);
+inline StackId StackTable::Add(StackId parent, FrameId frame, ThreadId thread, uint32_t depth) {
+  nodes_.Append({.parent = parent, .frame = frame, .thread = thread, .depth = depth});
+  greatest_depth_ = std::max(greatest_depth_, depth);
   return StackId{size() - 1};
 }
 

@@ -7,8 +7,7 @@ namespace tracemill {
 
 CallTree::CallTree(const StackTable& stacks, Labels& labels)
     : stacks_(stacks), node_of_stack_(stacks.size(), kRoot) {
-  nodes_.reserve(stacks.size());
-  nodes_.emplace_back();
+  nodes_.Append({});
   for (uint32_t index = 1; index < stacks.size(); ++index) {
     const StackId stack{index};
     if (stacks.IsRoot(stack)) continue;
@@ -16,7 +15,7 @@ CallTree::CallTree(const StackTable& stacks, Labels& labels)
     for (const Call& call : labels.CallsOf(stacks.frame(stack))) {
       const NodeId child = size();
       const NodeId sibling = std::exchange(nodes_[node].first_child, child);
-      nodes_.push_back({.parent = node, .next_sibling = sibling, .call = call});
+      nodes_.Append({.parent = node, .next_sibling = sibling, .call = call});
       node = child;
     }
     node_of_stack_[index] = node;

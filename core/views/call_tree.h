@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/paged_vector.h"
 #include "model/profile.h"
 #include "views/labels.h"
 
@@ -38,7 +39,7 @@ class CallTree {
   Weights Weigh(const Measure& measure, const std::vector<bool>& threads = {}) const;
 
   const Node& operator[](NodeId node) const { return nodes_[node]; }
-  uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
+  uint32_t size() const { return nodes_.size(); }
 
   // Visits the nodes that have weight, depth first. `visit(node, is_outermost)` is told whether the
   // node has no ancestor with its label: only those add to a function's total.
@@ -63,7 +64,7 @@ class CallTree {
 
  private:
   const StackTable& stacks_;
-  std::vector<Node> nodes_;
+  PagedVector<Node> nodes_;
   std::vector<NodeId> node_of_stack_;
 };
 

@@ -29,6 +29,7 @@ class TopWriter final : public Writer {
 
   Result<Work> Finish() override {
     const Measure& measure = *TM_TRY(ChooseMeasure(profile_, context_.options.measure));
+    profile_.ReleaseAllBut(measure);
     Labels labels(context_.model);
     const CallTree tree(context_.model.stacks, labels);
     const CallTree::Weights weights = tree.Weigh(measure);

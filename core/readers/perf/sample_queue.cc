@@ -43,15 +43,19 @@ void SampleQueue::StepWalks() {
   size_t going_on = 0;
   for (size_t lane = 0; lane < walks.size(); ++lane) {
     Walk walk = walks[lane];
-    if (guessed_frames[lane] == frames[walk.next - 1]) [[likely]] {
-      walk.at = guesses[lane];
-      --walk.next;
-    } else {
-      // Below a new stack all are new, and there is nothing to wait for.
-      const uint32_t known = stacks_.size();
-      do {
-        walk.at = stacks_.Child(walk.at, frames[--walk.next]);
-      } while (Raw(walk.at) >= known && walk.next > walk.leaf);
+    const uint32_t known = stacks_.size();
+    const FrameId frame = frames[--walk.next];
+    walk.at = guessed_frames[lane] == frame ? guesses[lane] : stacks_.Child(walk.at, frame);
+    // There is nothing to wait for below a new stack, nor along stacks that were added together.
+    if (Raw(walk.at) >= known) {
+      walk.at = stacks_.Descendant(walk.at, frames.subspan(walk.leaf, walk.next - walk.leaf));
+      walk.next = walk.leaf;
+    }
+    for (; walk.next > walk.leaf && Raw(walk.at) + 1 < known; --walk.next) {
+      const StackId following{Raw(walk.at) + 1};
+      if (stacks_.parent(following) != walk.at) break;
+      if (stacks_.frame(following) != frames[walk.next - 1]) break;
+      walk.at = following;
     }
     ends_[walk.index] = walk.at;
     walks[going_on] = walk;

@@ -26,7 +26,7 @@ class SampleQueue {
   void Flush();
 
  private:
-  static constexpr size_t kWidth = 64;
+  static constexpr size_t kWidth = 128;
 
   struct Walk {
     StackId at;

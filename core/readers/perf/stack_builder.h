@@ -60,7 +60,7 @@ class StackBuilder {
   Machine machine_;
   BinaryTable& binaries_;
   std::optional<StackUnwinder> unwinder_;
-  AddressCache<FrameId> cache_;
+  AddressCache<FrameId, 17> cache_;
 };
 
 }  // namespace tracemill::perf

@@ -1,6 +1,7 @@
 #include "writers/folded/folded_writer.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -29,13 +30,16 @@ class FoldedWriter final : public Writer {
   Streams streams() override { return {.profile = &profile_}; }
 
   Result<Work> Finish() override {
-    if (paths_.empty()) TM_TRY(Fold());
-    for (size_t written = 0; next_ < paths_.size(); written += line_.size()) {
-      if (written > kBytesPerStep) return Work::kMore;
-      Write(paths_[next_++]);
+    if (!paths_) TM_TRY(Fold());
+    for (size_t written = 0; written < kBytesPerStep;) {
+      const std::span<const PathList::Path> paths = paths_->Next();
+      if (paths.empty()) {
+        out_.Flush();
+        return Work::kDone;
+      }
+      for (const PathList::Path& path : paths) written += Write(path);
     }
-    out_.Flush();
-    return Work::kDone;
+    return Work::kMore;
   }
 
  private:
@@ -45,14 +49,11 @@ class FoldedWriter final : public Writer {
       return Empty(absl::StrCat("no stack has any ", Printable(measure.name)),
                    "Choose another measure, or filter less.");
     }
-    // Their memory is better spent on the new tree.
-    for (Measure& other : profile_.measures) {
-      if (&other != &measure) other = {};
-    }
+    profile_.ReleaseAllBut(measure);
     AddByName(measure);
     profile_ = {};
     TruncateDeepPaths(context_, names_, {&weights_, 1});
-    paths_ = ListPaths(names_, {&weights_, 1});
+    paths_.emplace(names_, std::span(&weights_, 1));
     return Ok();
   }
 
@@ -87,16 +88,19 @@ class FoldedWriter final : public Writer {
     return texts_[Raw(frame)];
   }
 
-  void Write(StackId stack) {
-    const uint32_t depth = names_.depth(stack);
-    if (depth == 0) return;
+  // Returns the length of the path.
+  size_t Write(const PathList::Path& path) {
+    const uint32_t depth = path.depth;
+    if (depth == 0) return 0;
     line_.resize(ends_[depth - 1]);
     if (depth > 1) line_ += ';';
-    line_ += NameOf(names_.frame(stack));
+    line_ += NameOf(path.frame);
     ends_[depth] = line_.size();
-    if (weights_.Of(stack) == 0) return;
-    absl::StrAppend(&line_, " ", weights_.Of(stack), "\n");
-    out_.Append(line_);
+    if (path.has_weight) {
+      absl::StrAppend(&line_, " ", paths_->WeightsOf(path).front(), "\n");
+      out_.Append(line_);
+    }
+    return line_.size();
   }
 
   Context& context_;
@@ -105,8 +109,7 @@ class FoldedWriter final : public Writer {
   StackTable names_;                     // One tree for all threads.
   Measure weights_;                      // By the stacks of `names_`.
   std::vector<std::string_view> texts_;  // By frame.
-  std::vector<StackId> paths_;
-  size_t next_ = 0;
+  std::optional<PathList> paths_;
   std::string line_;
   std::vector<size_t> ends_ = std::vector<size_t>(kMaxPathDepth + 1);  // In `line_`, by depth.
 };

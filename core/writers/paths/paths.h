@@ -1,6 +1,7 @@
 // For the formats that spell out a whole call path for each weight.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,36 @@ void TruncateDeepPaths(Context& context, StackTable& stacks, std::span<Measure> 
 
 // The stacks that have weight or lead to some, roots too, each followed by all that it leads to.
 // So a path differs from its parent's, which came last at one depth less, by one frame.
-std::vector<StackId> ListPaths(const StackTable& stacks, std::span<const Measure> measures);
+class PathList {
+ public:
+  struct Path {
+    StackId stack;
+    FrameId frame;
+    uint32_t depth;
+    bool has_weight;
+  };
+
+  // Both must outlive it, unchanged.
+  PathList(const StackTable& stacks, std::span<const Measure> measures);
+
+  // The next few paths, or none at the end. They last until the next call.
+  std::span<const Path> Next();
+
+  // By measure, for one of those.
+  std::span<const int64_t> WeightsOf(const Path& path) const {
+    const auto place = static_cast<size_t>(&path - block_.data());
+    return std::span(weights_).subspan(place * measures_.size(), measures_.size());
+  }
+
+ private:
+  static constexpr size_t kBlockSize = 256;
+
+  const StackTable& stacks_;
+  std::span<const Measure> measures_;
+  std::vector<StackId> order_;
+  size_t next_ = 0;
+  std::array<Path, kBlockSize> block_{};
+  std::vector<int64_t> weights_;
+};
 
 }  // namespace tracemill

@@ -24,21 +24,31 @@ class SampleEncoder {
  public:
   SampleEncoder(const StackTable& stacks, const Profile& profile, PprofTables& tables)
       : stacks_(stacks),
-        measures_(profile.measures),
+        paths_(stacks, profile.measures),
         tables_(tables),
-        values_(measures_.size() * kMaxValueSize) {}
+        values_(profile.measures.size() * kMaxValueSize) {}
 
-  // Takes stacks in the order of ListPaths. Returns the size of the path.
-  size_t Write(StackId stack, SinkBuffer& out) {
-    const std::span<const uint8_t> path = Extend(stack);
-    uint8_t* end = values_.data();
-    int64_t any = 0;
-    for (const Measure& measure : measures_) {
-      any |= measure.Of(stack);
-      end = CodedOutputStream::WriteVarint64ToArray(static_cast<uint64_t>(measure.Of(stack)), end);
+  // Returns a measure of the work that it did, which is 0 once all are written.
+  [[gnu::noinline]] size_t WriteSome(SinkBuffer& out) {
+    const std::span<const PathList::Path> paths = paths_.Next();
+    size_t work = paths.size();
+    for (const PathList::Path& path : paths) {
+      const std::span<const uint8_t> locations = Extend(path);
+      if (path.has_weight) work += Write(locations, paths_.WeightsOf(path), out);
     }
-    if (any == 0) return path.size();
+    return work;
+  }
 
+ private:
+  static constexpr uint8_t kSampleField = 2;
+  static constexpr uint8_t kLocationsField = 1;
+  static constexpr uint8_t kValuesField = 2;
+
+  size_t Write(std::span<const uint8_t> path, std::span<const int64_t> weights, SinkBuffer& out) {
+    uint8_t* end = values_.data();
+    for (const int64_t weight : weights) {
+      end = CodedOutputStream::WriteVarint64ToArray(static_cast<uint64_t>(weight), end);
+    }
     const std::span<const uint8_t> values(values_.data(), end);
     const size_t size = FieldSize(path.size()) + FieldSize(values.size()) + labels_.size();
     char* const start = out.Reserve(FieldSize(size));
@@ -47,13 +57,8 @@ class SampleEncoder {
     at = std::ranges::copy(values, BeginField(kValuesField, values.size(), at)).out;
     std::memcpy(at, labels_.data(), labels_.size());
     out.Commit(start + FieldSize(size));
-    return path.size();
+    return size;
   }
-
- private:
-  static constexpr uint8_t kSampleField = 2;
-  static constexpr uint8_t kLocationsField = 1;
-  static constexpr uint8_t kValuesField = 2;
 
   static size_t FieldSize(size_t size) {
     return 1 + CodedOutputStream::VarintSize32(static_cast<uint32_t>(size)) + size;
@@ -66,13 +71,13 @@ class SampleEncoder {
   }
 
   // The innermost location comes first, so a path grows from the end of its buffer.
-  std::span<const uint8_t> Extend(StackId stack) {
-    const uint32_t depth = stacks_.depth(stack);
+  std::span<const uint8_t> Extend(const PathList::Path& path) {
+    const uint32_t depth = path.depth;
     if (depth == 0) {
-      labels_ = tables_.EncodeLabels(stacks_.thread(stack));
+      labels_ = tables_.EncodeLabels(stacks_.thread(path.stack));
       starts_[0] = path_.size();
     } else {
-      const uint32_t location = tables_.LocationOf(stacks_.frame(stack));
+      const uint32_t location = tables_.LocationOf(path.frame);
       starts_[depth] = starts_[depth - 1] - CodedOutputStream::VarintSize32(location);
       CodedOutputStream::WriteVarint32ToArray(location, &path_[starts_[depth]]);
     }
@@ -80,7 +85,7 @@ class SampleEncoder {
   }
 
   const StackTable& stacks_;
-  std::span<const Measure> measures_;
+  PathList paths_;
   PprofTables& tables_;
   std::vector<uint8_t> values_;
   std::string labels_;
@@ -100,9 +105,9 @@ class PprofWriter final : public Writer {
 
   Result<Work> Finish() override {
     if (!samples_) TM_TRY(Start());
-    for (size_t written = 0; next_ < paths_.size();) {
+    for (size_t written = 0; const size_t work = samples_->WriteSome(out_);) {
+      written += work;
       if (written > kBytesPerStep) return Work::kMore;
-      written += samples_->Write(paths_[next_++], out_);
     }
     if (tables_.WriteTables() == Work::kMore) return Work::kMore;
     out_.Flush();
@@ -115,7 +120,6 @@ class PprofWriter final : public Writer {
     TM_TRY(ChooseMeasure(profile_, ""));
     StackTable& stacks = context_.model.stacks;
     TruncateDeepPaths(context_, stacks, profile_.measures);
-    paths_ = ListPaths(stacks, profile_.measures);
     tables_.WriteHead(profile_);
     samples_.emplace(stacks, profile_, tables_);
     return Ok();
@@ -127,8 +131,6 @@ class PprofWriter final : public Writer {
   PprofTables tables_;
   Profile profile_;
   std::optional<SampleEncoder> samples_;
-  std::vector<StackId> paths_;
-  size_t next_ = 0;
 };
 
 }  // namespace

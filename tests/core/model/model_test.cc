@@ -30,9 +30,10 @@ TEST(StackTable, GivesEachPathOneIdAfterItsParent) {
     std::vector<FrameId> path;
     StackId stack = stacks.Root(thread);
     for (size_t depth = random() % 6; depth > 0; --depth) {
-      path.insert(path.begin(), static_cast<FrameId>(1 + (random() % 4)));
-      stack = stacks.Child(stack, path.front());
+      path.insert(path.begin(), static_cast<FrameId>(1 + (random() % (depth == 1 ? 40 : 3))));
+      if (round % 2 == 0) stack = stacks.Child(stack, path.front());
     }
+    if (round % 2 == 1) stack = stacks.Descendant(stack, path);
     ASSERT_EQ(seen.try_emplace({thread, path}, stack).first->second, stack);
     stacks.Unfold(stack, unfolded);
     ASSERT_EQ(unfolded, path);
