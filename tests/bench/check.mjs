@@ -2,14 +2,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { convert } from "../node/support/command.mjs";
-import {
-  countGeckoSamples,
-  sumFolded,
-  sumPprof,
-  sumRanges,
-  tallyFxt,
-  tallySystrace,
-} from "./tally.mjs";
+import { sumPprof } from "./pprof_data.mjs";
+import { countGeckoSamples, sumFolded, sumRanges, tallyFxt, tallySystrace } from "./tally.mjs";
 
 const symbolsOf = ({ symbols }) => (symbols ? ["--symbols", symbols] : []);
 

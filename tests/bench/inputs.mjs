@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { commandOf } from "./jobs.mjs";
 import { makeLbr, makeList, makeReport } from "./made_inputs.mjs";
 import { countSamples, replaySamples } from "./perf_data.mjs";
+import { repeatSamples } from "./pprof_data.mjs";
 
 const sum = (numbers) => Object.values(numbers).reduce((a, b) => a + b, 0);
 const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
@@ -36,6 +37,7 @@ export class Inputs {
     const make = { list: makeList, lbr: makeLbr, report: makeReport }[kind];
     if (make) return make(folder, scale, Number(this.seed));
     if (kind === "lbr-list") return this.#lbrList(scale, folder);
+    if (kind === "pprof") return this.#profile(scale, folder);
     if (kind === "art") return this.#art(scale, folder);
     return kind === "etm" ? this.#etm(scale, folder) : this.#hitrace(kind, scale, folder);
   }
@@ -60,6 +62,17 @@ export class Inputs {
     execFileSync(node, job);
     rmSync(recording);
     return { path, symbols, ranges };
+  }
+
+  /** The profile of fp, unpacked. A larger one has the same samples several times. */
+  #profile(scale, folder) {
+    const recording = this.get("fp", Math.min(scale, 1));
+    const path = join(folder, "profile.pb");
+    const [node, ...job] = commandOf(recording, "pprof", path);
+    execFileSync(node, job, { stdio: "ignore" });
+    const rounds = Math.ceil(scale);
+    repeatSamples(path, rounds);
+    return { path, samples: rounds * recording.samples };
   }
 
   #art(scale, folder) {

@@ -14,6 +14,7 @@ export const SMALL = {
   list: 0.008,
   "lbr-list": 0.008,
   report: 0.006,
+  pprof: 0.004,
 };
 
 const STACKS = ["pprof", "folded", "top", "fxt", "systrace"];
@@ -30,7 +31,11 @@ export const OUTPUTS = {
   list: BRANCHES,
   "lbr-list": BRANCHES,
   report: [...STACKS, "gecko"],
+  pprof: ["pprof", "folded", "top"],
 };
+
+/** Whether a job is also timed at ten times the events: one output of each stream. */
+export const isScaled = ({ format }) => ["pprof", "fxt", "autofdo"].includes(format);
 
 /** `top` prints its output; the others write `output`. */
 export function commandOf({ path, symbols }, format, output) {
