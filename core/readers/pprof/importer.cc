@@ -5,9 +5,13 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "base/proto_fields.h"
+#include "base/scan.h"
 
 namespace tracemill::pprof {
 namespace {
+
+constexpr uint32_t kMaxWaitingWeights = 1 << 20;
 
 constexpr Problem kMisshapen{
     .id = "pprof.wrong-value-count",
@@ -22,6 +26,19 @@ constexpr Problem kOtherLabels{.id = "pprof.other-labels",
                                .text = "labels other than thread, pid and tid are not carried over",
                                .remedy = "`tracemill dump` prints them."};
 
+// Whether another byte of the same varint follows this one.
+bool Continues(char byte) { return static_cast<uint8_t>(byte) >= 0x80; }
+
+// Adds a field's location ids to the packed ones. Most samples have them packed in one field.
+std::string_view Extend(std::string_view path, const ProtoFields& field, std::string& buffer) {
+  if (path.empty() && field.type() == ProtoHead::kDelimited) return field.text();
+  if (path.data() != buffer.data()) buffer = path;
+  if (field.type() == ProtoHead::kDelimited) return buffer += field.text();
+  uint64_t id = field.value();
+  for (; id >= 0x80; id >>= 7) buffer += static_cast<char>(id | 0x80);
+  return buffer += static_cast<char>(id);
+}
+
 }  // namespace
 
 Importer::Importer(const File& file, const ReaderSetup& setup)
@@ -30,7 +47,8 @@ Importer::Importer(const File& file, const ReaderSetup& setup)
       diagnostics_(setup.context.diagnostics),
       summary_(setup.summary),
       profile_(*setup.out.profile),
-      frames_(static_cast<size_t>(file.tables().locations_size()) + 1) {
+      frames_(file, setup.context),
+      last_steps_(1) {
   AddMeasures();
   Describe();
 }
@@ -46,7 +64,7 @@ void Importer::AddMeasures() {
     if (std::ranges::contains(columns_, profile_.MeasureNamed(name, unit))) {
       absl::StrAppend(&name, "_", columns_.size());
     }
-    columns_.push_back(profile_.MeasureNamed(name, unit));
+    columns_.push_back(static_cast<uint32_t>(profile_.MeasureNamed(name, unit)));
     if (name == file_.Text(tables.default_sample_type_text())) named_default = columns_.back();
   }
   if (is_first) profile_.default_measure = named_default.value_or(columns_.back());
@@ -56,7 +74,9 @@ void Importer::Describe() {
   const Profile& tables = file_.tables();
   if (tables.time_nanos() > 0) summary_.unix_time = static_cast<Nanoseconds>(tables.time_nanos());
   summary_.last_time = static_cast<Nanoseconds>(std::max<int64_t>(tables.duration_nanos(), 0));
-  if (tables.mappings_size() > 0) summary_.main_binary = BinaryOf(&tables.mappings(0));
+  if (tables.mappings_size() > 0) {
+    summary_.main_binary = model_.mappings[frames_.MappingOf(&tables.mappings(0))].binary;
+  }
   summary_.events.push_back(
       {.name = tables.has_period_type()
                    ? std::string(model_.strings[Text(tables.period_type().type_text())])
@@ -72,63 +92,105 @@ void Importer::Describe() {
   }
 }
 
-void Importer::Add(const Sample& sample) {
-  if (static_cast<size_t>(sample.values_size()) != columns_.size()) {
+bool Importer::Add(Bytes sample) {
+  std::string_view path;
+  values_.clear();
+  Bytes labels;  // The fields from the first label to the last.
+  bool is_sound = true;
+  ProtoFields in(sample);
+  for (Bytes field = sample; in.Advance(); field = in.rest()) {
+    if (in.number() == Sample::kLocationIdsFieldNumber) {
+      path = Extend(path, in, joined_path_);
+    } else if (in.number() == Sample::kValuesFieldNumber) {
+      is_sound &= in.ForEachValue([this](uint64_t value) {
+        if (values_.size() <= columns_.size()) values_.push_back(value);
+      });
+    } else if (in.number() == Sample::kLabelsFieldNumber) {
+      labels = {labels.empty() ? field.data() : labels.data(), in.rest().data()};
+    }
+  }
+  if (!path.empty() && Continues(path.back())) return false;
+  if (!is_sound || !in.ok() || !UseThread(labels)) return false;
+  if (values_.size() != columns_.size()) {
     ++misshapen_;
-    return;
-  }
-  const StackId root = model_.stacks.Root(ThreadOf(sample));
-  if (last_stacks_.empty() || last_stacks_.front() != root) {
-    last_stacks_.assign(1, root);
-    last_path_.clear();
-  }
-  const auto& ids = sample.location_ids();
-  auto [id, shared_end] =
-      std::mismatch(ids.rbegin(), ids.rend(), last_path_.begin(), last_path_.end());
-  last_path_.erase(shared_end, last_path_.end());
-  last_stacks_.resize(last_path_.size() + 1);
-  for (; id != ids.rend(); ++id) {
-    last_path_.push_back(*id);
-    last_stacks_.push_back(model_.stacks.Child(last_stacks_.back(), FrameOf(*id)));
+    return true;
   }
 
+  const StackId stack = StackOf(path);
   for (size_t index = 0; index < columns_.size(); ++index) {
-    const auto value = static_cast<uint64_t>(sample.values(static_cast<int>(index)));
-    if (value == 0) continue;
-    profile_.measures[columns_[index]].Add(last_stacks_.back(), value);
+    if (values_[index] != 0) weights_.Append({stack, columns_[index], values_[index]});
+  }
+  if (weights_.size() >= kMaxWaitingWeights) AddWeights();
+  const MappingId leaf = model_.frames[model_.stacks.frame(stack)].mapping;
+  if (leaf != MappingId::kNone) ++model_.ReportOf(model_.mappings[leaf].binary).weight;
+  return true;
+}
+
+// How many outer locations the path has in common with the last, found without decoding them.
+size_t Importer::SharedDepth(std::string_view path) const {
+  const size_t most = std::min(path.size(), last_path_.size());
+  const auto ends_alike = [&]<typename Piece>(Piece, size_t size) {
+    return size + sizeof(Piece) <= most &&
+           LoadUnchecked<Piece>(&path[path.size() - size - sizeof(Piece)]) ==
+               LoadUnchecked<Piece>(&last_path_[last_path_.size() - size - sizeof(Piece)]);
+  };
+  size_t size = 0;
+  while (ends_alike(uint64_t{}, size)) size += sizeof(uint64_t);
+  while (ends_alike(uint8_t{}, size)) ++size;
+  // An id is the same only if the byte before it is too.
+  size_t depth = last_steps_.size() - 1;
+  while (depth > 0 && last_steps_[depth].size >= size) --depth;
+  return depth;
+}
+
+StackId Importer::StackOf(std::string_view path) {
+  using enum FrameImporter::Fate;
+  last_steps_.resize(SharedDepth(path) + 1);
+  Step step = last_steps_.back();
+  for (size_t left = path.size() - step.size; left > 0 && step.pruning != Pruning::kDone;) {
+    uint64_t id = static_cast<uint8_t>(path[--left]);
+    while (left > 0 && Continues(path[left - 1])) id = id << 7 | (path[--left] & 0x7f);
+    const auto [frame, fate] = frames_.Of(id);
+    const bool ends = fate != kKept && step.pruning == Pruning::kWatching;
+    if (!ends || fate == kLast) step.stack = model_.stacks.Child(step.stack, frame);
+    if (ends || fate == kKept) step.pruning = ends ? Pruning::kDone : Pruning::kWatching;
+    step.size = static_cast<uint32_t>(path.size() - left);
+    last_steps_.push_back(step);
+  }
+  last_path_ = path;
+  return step.stack;
+}
+
+// The newest stacks come first.
+void Importer::AddWeights() {
+  const PagedVector<Weight> weights = std::exchange(weights_, {});
+  for (uint32_t index = weights.size(); index-- > 0;) {
+    const auto& [stack, measure, amount] = weights[index];
+    profile_.measures[measure].Add(stack, amount);
     has_weight_ = true;
   }
-  const MappingId leaf = model_.frames[model_.stacks.frame(last_stacks_.back())].mapping;
-  if (leaf != MappingId::kNone) ++model_.ReportOf(model_.mappings[leaf].binary).weight;
 }
 
 Status Importer::Finish() {
+  AddWeights();
   if (misshapen_ > 0) diagnostics_.Add(kMisshapen, {.count = misshapen_});
-  if (undefined_ > 0) diagnostics_.Add(kUndefined, {.count = undefined_});
+  if (frames_.undefined_count() > 0)
+    diagnostics_.Add(kUndefined, {.count = frames_.undefined_count()});
   if (has_other_labels_) diagnostics_.Add(kOtherLabels, {.count = 0});
   summary_.thread_count = threads_.size();
   if (has_weight_) return Ok();
   return Empty("the profile has no samples", "Profile again while the program is busy.");
 }
 
-ThreadId Importer::ThreadOf(const Sample& sample) {
-  labels_.clear();
-  for (const Label& label : sample.labels()) {
-    for (const uint64_t part :
-         {label.key_text(), label.value_text(), static_cast<uint64_t>(label.number())}) {
-      labels_.push_back(part);
-    }
-  }
-  if (labels_ != last_labels_) {
-    std::swap(labels_, last_labels_);
-    last_thread_ = MakeThread(sample);
-  }
-  return last_thread_;
-}
-
-ThreadId Importer::MakeThread(const Sample& sample) {
+// Starts the path at the root of the thread that the labels name. Returns whether they are sound.
+bool Importer::UseThread(Bytes labels) {
+  if (last_steps_[0].stack != StackId::kNone && scan::Equal(AsText(labels), last_labels_))
+    return true;
   Thread thread;
-  for (const Label& label : sample.labels()) {
+  for (ProtoFields in(labels); in.Advance();) {
+    if (in.number() != Sample::kLabelsFieldNumber) continue;
+    Label label;
+    if (!label.ParseFromArray(in.bytes().data(), static_cast<int>(in.bytes().size()))) return false;
     const std::string_view key = file_.Text(label.key_text());
     int32_t number = 0;
     if (!absl::SimpleAtoi(file_.Text(label.value_text()), &number)) {
@@ -146,61 +208,10 @@ ThreadId Importer::MakeThread(const Sample& sample) {
   }
   const ThreadId id = model_.threads.Intern(thread);
   if (id != ThreadId::kNone) threads_.emplace(thread.pid, thread.tid);
-  return id;
-}
-
-FrameId Importer::FrameOf(uint64_t location_id) {
-  FrameId& frame = location_id < frames_.size() ? frames_[static_cast<size_t>(location_id)]
-                                                : sparse_frames_[location_id];
-  if (frame != FrameId::kNone) return frame;
-  if (const Location* location = file_.FindLocation(location_id))
-    return frame = MakeFrame(*location);
-  ++undefined_;
-  return frame = model_.frames.Intern({});
-}
-
-FrameId Importer::MakeFrame(const Location& location) {
-  const Mapping* const mapping = file_.FindMapping(location.mapping_id());
-  const BinaryId binary = BinaryOf(mapping);
-  Frame frame{.address = RuntimeAddress{location.address()}};
-  if (mapping != nullptr) {
-    frame.mapping = model_.mappings.Intern({.binary = binary,
-                                            .start = RuntimeAddress{mapping->start()},
-                                            .limit = RuntimeAddress{mapping->limit()},
-                                            .offset = FileOffset{mapping->file_offset()}});
-  }
-  for (const Line& line : location.lines()) {
-    const Function* const function = file_.FindFunction(line.function_id());
-    if (function == nullptr) {
-      ++undefined_;
-      continue;
-    }
-    const StringId name = Text(function->name_text());
-    const StringId system_name = Text(function->system_name_text());
-    if (name == StringId::kEmpty && system_name == StringId::kEmpty) continue;
-    frame.lines.push_back({.function = model_.functions.Intern(
-                               {.name = name != StringId::kEmpty ? name : system_name,
-                                .system_name = system_name,
-                                .file = Text(function->file_text()),
-                                .start_line = static_cast<uint32_t>(function->start_line()),
-                                .binary = binary}),
-                           .number = static_cast<uint32_t>(line.number())});
-  }
-  return model_.frames.Intern(frame);
-}
-
-BinaryId Importer::BinaryOf(const Mapping* mapping) {
-  if (mapping == nullptr) return BinaryId::kNone;
-  const BinaryId binary =
-      model_.binaries.Intern({.path = Text(mapping->file_text()),
-                              .build_id = BuildId::FromHex(file_.Text(mapping->build_id_text()))});
-  if (binary != BinaryId::kNone && mapping->has_functions()) {
-    BinaryReport& report = model_.ReportOf(binary);
-    report.status = BinaryStatus::kInRecording;
-    report.has_names = true;
-    report.has_lines |= mapping->has_line_numbers();
-  }
-  return binary;
+  last_labels_ = AsText(labels);
+  const StackId root = model_.stacks.Root(id);
+  if (root != last_steps_[0].stack) last_steps_.assign(1, {.stack = root});
+  return true;
 }
 
 }  // namespace tracemill::pprof

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "base/paged_vector.h"
 #include "model/profile.h"
-#include "readers/pprof/pprof_file.h"
+#include "readers/pprof/frame_importer.h"
 #include "readers/reader.h"
 
 namespace tracemill::pprof {
@@ -18,19 +19,33 @@ class Importer {
 
   Importer(const File& file, const ReaderSetup& setup);
 
-  void Add(const Sample& sample);
+  // Takes an encoded Sample. Returns whether it is sound.
+  bool Add(Bytes sample);
 
   // An Empty error if no sample had any weight.
   Status Finish();
 
  private:
+  // How far the dropping of frames has come. It spares those above the first that is kept.
+  enum class Pruning : uint8_t { kSparing, kWatching, kDone };
+
+  struct Step {
+    uint32_t size = 0;  // Of the encoded ids from this one outwards.
+    StackId stack{};
+    Pruning pruning{};
+  };
+  struct Weight {
+    StackId stack;
+    uint32_t measure;
+    uint64_t amount;
+  };
+
   void AddMeasures();
   void Describe();
-  ThreadId ThreadOf(const Sample& sample);
-  ThreadId MakeThread(const Sample& sample);
-  FrameId FrameOf(uint64_t location_id);
-  FrameId MakeFrame(const Location& location);
-  BinaryId BinaryOf(const Mapping* mapping);
+  bool UseThread(Bytes labels);
+  size_t SharedDepth(std::string_view path) const;
+  StackId StackOf(std::string_view path);
+  void AddWeights();
   StringId Text(uint64_t index) { return model_.strings.Intern(file_.Text(index)); }
 
   const File& file_;
@@ -38,22 +53,25 @@ class Importer {
   Diagnostics& diagnostics_;
   Summary& summary_;
   tracemill::Profile& profile_;
-  std::vector<size_t> columns_;  // By sample type.
-  std::vector<FrameId> frames_;  // By location id, where those are dense.
-  absl::flat_hash_map<uint64_t, FrameId> sparse_frames_;
+  FrameImporter frames_;
+  std::vector<uint32_t> columns_;  // By sample type.
+
+  // Room for one sample's.
+  std::string joined_path_;
+  std::vector<uint64_t> values_;
 
   // Neighbours mostly share their labels and their outer frames.
-  std::vector<uint64_t> labels_;
-  std::vector<uint64_t> last_labels_;
-  ThreadId last_thread_{};
-  std::vector<uint64_t> last_path_;   // Outermost first.
-  std::vector<StackId> last_stacks_;  // The root, then one for each of those.
+  std::string last_labels_;
+  std::string last_path_;         // Packed location ids, innermost first.
+  std::vector<Step> last_steps_;  // The root, and then outermost first.
+
+  // They wait, so that a measure grows once for many stacks.
+  PagedVector<Weight> weights_;
 
   absl::flat_hash_set<std::pair<int32_t, int32_t>> threads_;
   bool has_weight_ = false;
   bool has_other_labels_ = false;
   uint64_t misshapen_ = 0;
-  uint64_t undefined_ = 0;
 };
 
 }  // namespace tracemill::pprof

@@ -28,7 +28,9 @@ Listing::Listing(const File& file, Sink& sink) : file_(file), out_(sink) {
   Print(0, file.sample_count(), " samples");
 }
 
-void Listing::Add(const Sample& sample) {
+bool Listing::Add(Bytes encoded) {
+  Sample sample;
+  if (!sample.ParseFromArray(encoded.data(), static_cast<int>(encoded.size()))) return false;
   Print(0, "sample[", sample_number_++, "]:");
   for (int index = 0; index < sample.location_ids_size(); ++index) {
     Print(1, "location_id[", index, "]: id ", sample.location_ids(index));
@@ -42,6 +44,7 @@ void Listing::Add(const Sample& sample) {
     Print(1, "label[", index, "] = ", Text(label.key_text()), ":",
           label.value_text() != 0 ? Text(label.value_text()) : absl::StrCat(label.number()));
   }
+  return true;
 }
 
 void Listing::Finish() {

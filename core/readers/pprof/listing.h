@@ -13,7 +13,8 @@ class Listing {
  public:
   Listing(const File& file, Sink& sink);
 
-  void Add(const Sample& sample);
+  // Takes an encoded Sample. Returns whether it is sound.
+  bool Add(Bytes encoded);
   void Finish();
 
   uint64_t size() const { return size_; }

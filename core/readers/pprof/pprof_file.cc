@@ -1,6 +1,6 @@
 #include "readers/pprof/pprof_file.h"
 
-#include "base/byte_reader.h"
+#include "base/proto_fields.h"
 #include "google/protobuf/io/coded_stream.h"
 
 namespace tracemill::pprof {
@@ -9,52 +9,40 @@ namespace {
 constexpr uint64_t kBytesPerStep = 4 << 20;
 constexpr size_t kMaxHeadSize = 20;
 
-enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
-
-struct FieldHead {
-  uint64_t number = 0;
-  uint64_t wire_type = 0;
-  uint64_t size = 0;  // Of what follows; a varint is part of the head.
-};
-
-std::optional<FieldHead> ReadFieldHead(ByteReader& in) {
-  const uint64_t tag = in.ReadUleb();
-  FieldHead head{.number = tag >> 3, .wire_type = tag & 7};
-  if (head.wire_type == kVarint) {
-    in.ReadUleb();
-  } else if (head.wire_type == kDelimited) {
-    head.size = in.ReadUleb();
-  } else if (head.wire_type == kFixed64 || head.wire_type == kFixed32) {
-    head.size = head.wire_type == kFixed64 ? 8 : 4;
-  } else {
-    return std::nullopt;
-  }
-  return in.ok() && head.number != 0 ? std::optional(head) : std::nullopt;
-}
-
 // Whether `message` is whole, with fields from 1 to `last`; those in the mask may be delimited.
 bool HasShape(Bytes message, uint64_t last, unsigned delimited) {
-  ByteReader in(message);
-  while (!in.empty()) {
-    const std::optional<FieldHead> head = ReadFieldHead(in);
-    if (!head || head->number > last) return false;
-    const bool may_be_delimited = (delimited >> head->number & 1) != 0;
-    if (head->wire_type != kVarint && !(head->wire_type == kDelimited && may_be_delimited))
+  ProtoFields in(message);
+  while (in.Advance()) {
+    if (in.number() == 0 || in.number() > last) return false;
+    const bool may_be_delimited = (delimited >> in.number() & 1) != 0;
+    if (in.type() != ProtoHead::kVarint &&
+        !(in.type() == ProtoHead::kDelimited && may_be_delimited))
       return false;
-    in.Skip(head->size);
   }
   return in.ok();
 }
 
 template <typename Message>
-void IndexById(const google::protobuf::RepeatedPtrField<Message>& messages,
+using Table = google::protobuf::RepeatedPtrField<Message>;
+
+// Most files number their entries from 1, in order. Only the others go into the index.
+template <typename Message>
+void IndexById(const Table<Message>& messages,
                absl::flat_hash_map<uint64_t, const Message*>& index) {
-  for (const Message& message : messages) index.try_emplace(message.id(), &message);
+  uint64_t place = 0;
+  for (const Message& message : messages) {
+    if (message.id() != ++place) index.try_emplace(message.id(), &message);
+  }
   index.erase(0);
 }
 
 template <typename Message>
-const Message* Find(const absl::flat_hash_map<uint64_t, const Message*>& index, uint64_t id) {
+const Message* Find(const Table<Message>& messages,
+                    const absl::flat_hash_map<uint64_t, const Message*>& index, uint64_t id) {
+  if (id - 1 < static_cast<uint64_t>(messages.size()) &&
+      messages[static_cast<int>(id - 1)].id() == id) {
+    return &messages[static_cast<int>(id - 1)];
+  }
   const auto found = index.find(id);
   return found == index.end() ? nullptr : found->second;
 }
@@ -66,23 +54,20 @@ bool LooksLikeAProfile(Bytes head) {
   constexpr int kEnoughEntries = 16;
   bool has_type = false;
   int entries = 0;
-  ByteReader in(head);
   // Damage after a sound start is for the reader to report.
-  while (!in.empty() && entries < kEnoughEntries) {
-    const std::optional<FieldHead> field = ReadFieldHead(in);
-    if (!in.ok()) break;
-    if (!field || field->number > kLastField) return false;
-    const Bytes value = in.Take(field->size);
-    if (!in.ok()) break;
-    const bool is_type = field->number == Profile::kSampleTypesFieldNumber ||
-                         field->number == Profile::kPeriodTypeFieldNumber;
-    if (is_type || field->number <= Profile::kFunctionsFieldNumber) {
-      const bool fits = is_type ? HasShape(value, 2, 0) : HasShape(value, 10, 0b11110);
-      if (field->wire_type != kDelimited || !fits) return false;
-      has_type |= is_type && !value.empty();
+  ProtoFields in(head);
+  while (entries < kEnoughEntries && in.Advance()) {
+    if (in.number() == 0 || in.number() > kLastField) return false;
+    const bool is_type = in.number() == Profile::kSampleTypesFieldNumber ||
+                         in.number() == Profile::kPeriodTypeFieldNumber;
+    if (is_type || in.number() <= Profile::kFunctionsFieldNumber) {
+      const bool fits = is_type ? HasShape(in.bytes(), 2, 0) : HasShape(in.bytes(), 10, 0b11110);
+      if (in.type() != ProtoHead::kDelimited || !fits) return false;
+      has_type |= is_type && !in.bytes().empty();
       entries += is_type ? 0 : 1;
     }
   }
+  if (!in.ok() && !in.has_known_type()) return false;
   return has_type || entries == kEnoughEntries;
 }
 
@@ -104,15 +89,11 @@ Work File::ReadTables() {
   return Work::kDone;
 }
 
-const Sample* File::NextSample() {
+std::optional<Bytes> File::NextSample() {
   while (const std::optional<Field> field = NextField()) {
-    if (field->number != Profile::kSamplesFieldNumber) continue;
-    if (sample_.ParseFromArray(field->value.data(), static_cast<int>(field->value.size()))) {
-      return &sample_;
-    }
-    ++unreadable_count_;
+    if (field->number == Profile::kSamplesFieldNumber) return field->value;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 std::optional<File::Field> File::NextField() {
@@ -120,12 +101,12 @@ std::optional<File::Field> File::NextField() {
   const FileOffset at = cursor_.offset();
   const Bytes ahead = cursor_.Peek(kMaxHeadSize);
   ByteReader in(ahead);
-  const std::optional<FieldHead> head = ReadFieldHead(in);
-  if (head && head->size <= kMaxFieldSize) {
+  const ProtoHead head = ProtoHead::Read(in);
+  if (in.ok() && head.number != 0 && head.size <= kMaxFieldSize) {
     const size_t head_size = ahead.size() - in.remaining();
-    const Bytes whole = cursor_.Take(head_size + static_cast<size_t>(head->size));
-    if (whole.size() == head_size + head->size) {
-      return Field{.number = head->number, .whole = whole, .value = whole.subspan(head_size)};
+    const Bytes whole = cursor_.Take(head_size + static_cast<size_t>(head.size));
+    if (whole.size() == head_size + head.size) {
+      return Field{.number = head.number, .whole = whole, .value = whole.subspan(head_size)};
     }
   }
   broken_at_ = at;
@@ -144,8 +125,14 @@ std::string_view File::Text(uint64_t index) const {
   return tables_.strings(static_cast<int>(index));
 }
 
-const Mapping* File::FindMapping(uint64_t id) const { return Find(mappings_, id); }
-const Location* File::FindLocation(uint64_t id) const { return Find(locations_, id); }
-const Function* File::FindFunction(uint64_t id) const { return Find(functions_, id); }
+const Mapping* File::FindMapping(uint64_t id) const {
+  return Find(tables_.mappings(), mappings_, id);
+}
+const Location* File::FindLocation(uint64_t id) const {
+  return Find(tables_.locations(), locations_, id);
+}
+const Function* File::FindFunction(uint64_t id) const {
+  return Find(tables_.functions(), functions_, id);
+}
 
 }  // namespace tracemill::pprof

@@ -23,12 +23,12 @@ class File {
   // The first pass. Called until it is done.
   Work ReadTables();
 
-  // The second. Null at the end; the sample lasts until the next call.
-  const Sample* NextSample();
+  // The second. An encoded Sample, which lasts until the next call.
+  std::optional<Bytes> NextSample();
 
   const Profile& tables() const { return tables_; }
   uint64_t sample_count() const { return sample_count_; }
-  uint64_t unreadable_count() const { return unreadable_count_; }
+  uint64_t unreadable_count() const { return unreadable_count_; }  // Of table entries.
   std::optional<FileOffset> broken_at() const { return broken_at_; }
   FileOffset offset() const { return cursor_.offset(); }
 
@@ -50,8 +50,8 @@ class File {
 
   Source& source_;
   SourceCursor cursor_;
-  Profile tables_;
-  Sample sample_;
+  google::protobuf::Arena arena_;
+  Profile& tables_ = *google::protobuf::Arena::CreateMessage<Profile>(&arena_);
   uint64_t sample_count_ = 0;
   uint64_t unreadable_count_ = 0;
   std::optional<FileOffset> broken_at_;

@@ -33,9 +33,10 @@ class PprofReader final : public Reader {
       return Work::kMore;
     }
     const uint64_t stop = bytes_done() + kBytesPerStep;
-    while (const Sample* sample = file_.NextSample()) {
-      if (importer_) importer_->Add(*sample);
-      if (listing_) listing_->Add(*sample);
+    while (const std::optional<Bytes> sample = file_.NextSample()) {
+      const bool is_imported = !importer_ || importer_->Add(*sample);
+      const bool is_listed = !listing_ || listing_->Add(*sample);
+      if (!is_imported || !is_listed) ++unreadable_samples_;
       if (bytes_done() > stop) return Work::kMore;
     }
     TM_TRY(Finish());
@@ -75,8 +76,8 @@ class PprofReader final : public Reader {
   Status Finish() {
     Diagnostics& diagnostics = setup_.context.diagnostics;
     if (file_.broken_at()) diagnostics.Add(kBroken, {.count = 0, .at = file_.broken_at()});
-    if (file_.unreadable_count() > 0)
-      diagnostics.Add(kUnreadable, {.count = file_.unreadable_count()});
+    const uint64_t unreadable = file_.unreadable_count() + unreadable_samples_;
+    if (unreadable > 0) diagnostics.Add(kUnreadable, {.count = unreadable});
     if (listing_) listing_->Finish();
     return importer_ ? importer_->Finish() : Ok();
   }
@@ -84,6 +85,7 @@ class PprofReader final : public Reader {
   ReaderSetup setup_;
   File file_;
   bool has_tables_ = false;
+  uint64_t unreadable_samples_ = 0;
   std::optional<Importer> importer_;
   std::optional<Listing> listing_;
 };

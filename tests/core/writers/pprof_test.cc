@@ -3,6 +3,7 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "containers/decompressor.h"
 #include "model/pprof/profile.pb.h"
 #include "readers/pprof/pprof_reader.h"
@@ -210,9 +211,69 @@ TEST(PprofReader, GivesBackRandomStacks) {
 
 TEST(PprofReader, TakesAnotherToolsFile) {
   ReadBack read(Foreign().SerializeAsString());
-  EXPECT_EQ(read.Describe(read.profile, "inuse"), (Weights{{"42:_Z1fv", -3}}));
+  EXPECT_EQ(read.Describe(read.profile, "inuse"), (Weights{{"42:f()", -3}}));
   EXPECT_EQ(read.profile.measures[read.profile.default_measure].name, "inuse");
   EXPECT_TRUE(read.context.diagnostics.Has("pprof.other-labels"));
+}
+
+// Each path is a sample that weighs 1. Its locations are outermost first, as "outer+inlined".
+Weights Pruned(std::string_view drop, std::string_view keep,
+               std::initializer_list<std::vector<std::string_view>> paths) {
+  pprof::Profile file;
+  for (const std::string_view text : {""sv, "n"sv, drop, keep}) file.add_strings(std::string(text));
+  file.add_sample_types()->set_type_text(1);
+  file.set_drop_frames_text(2);
+  file.set_keep_frames_text(3);
+  std::map<std::string_view, uint64_t> ids;
+  for (const std::vector<std::string_view>& path : paths) {
+    pprof::Sample& sample = *file.add_samples();
+    sample.add_values(1);
+    for (auto place = path.rbegin(); place != path.rend(); ++place) {
+      const auto [id, is_new] = ids.try_emplace(*place, ids.size() + 1);
+      sample.add_location_ids(id->second);
+      if (!is_new) continue;
+      pprof::Location& location = *file.add_locations();
+      location.set_id(id->second);
+      const std::vector<std::string> names = absl::StrSplit(*place, '+');
+      for (auto name = names.rbegin(); name != names.rend(); ++name) {
+        pprof::Function& function = *file.add_functions();
+        function.set_id(file.functions_size());
+        function.set_name_text(file.strings_size());
+        file.add_strings(*name);
+        location.add_lines()->set_function_id(function.id());
+      }
+    }
+  }
+  ReadBack read(file.SerializeAsString());
+  EXPECT_EQ(read.context.diagnostics.Has("pprof.bad-pattern"), drop == "(" || keep == "(");
+  return read.Describe(read.profile, "n");
+}
+
+TEST(PprofReader, DropsTheFramesThatTheFileNamesAndTheirCallees) {
+  EXPECT_EQ(
+      Pruned("new|.*alloc", "my_alloc",
+             {{"main", "malloc(unsigned long)", "brk"},
+              {"main", "malloc(unsigned long)", "mmap"},
+              {"main", "my_alloc", "renew"},
+              {"main", "grow+new+inner", "brk"},
+              {"new", "start", "new"}}),
+      (Weights{
+          {"0:main", 2}, {"0:main;my_alloc;renew", 1}, {"0:main;grow", 1}, {"0:new;start", 1}}));
+  EXPECT_EQ(Pruned(R"(.*::f|A::operator\(\))", "",
+                   {{"a", "(anonymous namespace)::f(int)"}, {"b", "A::operator()(int)"}}),
+            (Weights{{"0:a", 1}, {"0:b", 1}}));
+  EXPECT_EQ(Pruned("(", "", {{"a", "b"}}), (Weights{{"0:a;b", 1}}));
+  EXPECT_EQ(Pruned("b", "(", {{"a", "b"}}), (Weights{{"0:a;b", 1}}));
+}
+
+TEST(PprofReader, TakesIntegersThatAreNotPacked) {
+  pprof::Profile file = Foreign();
+  file.clear_samples();
+  const std::string_view sample = "\x12\x0b\x10\x07\x08\x80\x80\x80\x80\x80\x20\x10\x09";
+  const std::string_view cut_varint = "\x12\x03\x0a\x01\x80";
+  ReadBack read(absl::StrCat(file.SerializeAsString(), sample, cut_varint));
+  EXPECT_EQ(read.Describe(read.profile, "inuse"), (Weights{{"0:f()", 9}}));
+  EXPECT_EQ(read.context.diagnostics.Count("pprof.unreadable"), 1U);
 }
 
 TEST(PprofReader, CountsWhatItCannotRead) {
@@ -220,7 +281,7 @@ TEST(PprofReader, CountsWhatItCannotRead) {
   file.add_samples()->add_values(1);
   file.mutable_samples(0)->add_location_ids(9);
   ReadBack read(file.SerializeAsString() + "\x12\x7f");
-  EXPECT_EQ(read.Describe(read.profile, "alloc"), (Weights{{"42:[unknown];_Z1fv", 5}}));
+  EXPECT_EQ(read.Describe(read.profile, "alloc"), (Weights{{"42:[unknown];f()", 5}}));
   EXPECT_EQ(read.context.diagnostics.Count("pprof.wrong-value-count"), 1U);
   EXPECT_EQ(read.context.diagnostics.Count("pprof.undefined"), 1U);
   EXPECT_TRUE(read.context.diagnostics.Has("pprof.broken"));
