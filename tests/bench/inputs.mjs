@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { repeatTrace, writeProfilerFile } from "./hitrace_data.mjs";
 import { commandOf } from "./jobs.mjs";
 import { makeLbr, makeList, makeReport } from "./made_inputs.mjs";
 import { countSamples, replaySamples } from "./perf_data.mjs";
@@ -83,11 +84,27 @@ export class Inputs {
 
   #hitrace(kind, scale, folder) {
     const path = join(folder, "hitrace");
-    const size = ["--kind", kind, "--mb", (kind === "text" ? 100 : 50) * scale];
-    const made = this.#generate("make-hitrace", ...size, "--seed", this.seed, path);
+    const linesPath = join(folder, "lines");
+    const rounds = Math.ceil(scale);
+    const megabytes = ((kind === "text" ? 100 : 50) * scale) / rounds;
+    const shape = ["--kind", kind === "ohosprof" ? "linux" : kind, "--mb", megabytes];
+    const made = this.#generate(
+      "make-hitrace",
+      ...shape,
+      "--seed",
+      this.seed,
+      "--expected",
+      linesPath,
+      path,
+    );
+    const lines = readFileSync(linesPath, "latin1");
+    rmSync(linesPath);
+    if (kind === "ohosprof") writeProfilerFile(path, lines, rounds);
+    else if (rounds > 1) repeatTrace(kind, path, lines, rounds);
     const { events, marks } = JSON.parse(made);
-    const totals = { slices: marks.B, endMarks: marks.E, switches: events.sched_switch };
-    return { path, ...totals };
+    const slices = rounds * marks.B;
+    const endMarks = rounds > 1 ? slices : marks.E;
+    return { path, slices, endMarks, switches: rounds * events.sched_switch };
   }
 
   #etm(scale, folder) {
