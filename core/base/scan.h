@@ -68,7 +68,18 @@ inline uint16_t BitsOf(auto results) {
 template <typename Test>
 size_t FindFirst(std::string_view text, Test test) {
   const auto hits_at = [&](size_t at) { return BitsOf(test(LoadUnchecked<Block>(&text[at]))); };
+  // Tests the first piece and the last as one block.
+  const auto find_in_ends = [&]<typename Piece>(Piece) {
+    using Pieces [[gnu::vector_size(sizeof(Block))]] = Piece;
+    const size_t last = text.size() - sizeof(Piece);
+    Pieces pieces = Pieces{} + LoadUnchecked<Piece>(&text[last]);
+    pieces[0] = LoadUnchecked<Piece>(text.data());
+    const size_t hit = std::countr_zero(BitsOf(test(std::bit_cast<Block>(pieces))));
+    return hit < sizeof(Piece) ? hit : std::min(last + hit - sizeof(Piece), text.size());
+  };
   if (text.size() < sizeof(Block)) {
+    if (text.size() >= sizeof(uint64_t)) return find_in_ends(uint64_t{});
+    if (text.size() >= sizeof(uint32_t)) return find_in_ends(uint32_t{});
     size_t at = 0;
     while (at < text.size() && !test(static_cast<signed char>(text[at]))) ++at;
     return at;

@@ -106,6 +106,25 @@ test("random events give the same lines from raw pages of each kind, OHOSPROF an
   }
 });
 
+test("random events give the same FXT and totals from records as from their text", () => {
+  const events = randomEvents(7).map((event, at) => ({ ...event, time: 1000 * (at + 1) }));
+  for (const format of ["fxt", "folded"]) {
+    const expected = run(asText(events), format).bytes;
+    for (const encode of [asHongMengPages, asLinuxPages, asProfilerFile]) {
+      assert.ok(run(encode(events), format).bytes.equals(expected), `${encode.name} to ${format}`);
+    }
+  }
+});
+
+test("OHOSPROF events are sorted even within a batch", () => {
+  const times = [5, 1, 4, 2, 3];
+  const file = asProfilerFile(times.map((time) => markAt(1000 * time, `I|10|${time}`)));
+  assert.deepEqual(
+    linesOf(text(file, "systrace")).map((line) => Number(line.at(-1))),
+    times.toSorted(),
+  );
+});
+
 test("text gives the same bytes however it was saved", () => {
   const clean = asText(randomEvents(4));
   const crlf = clean.replaceAll("\n", "\r\n");
@@ -231,10 +250,22 @@ test("embedded samples join the events' timeline, on the events' clock", () => {
   );
   assert.match(text(file, "folded"), /a\.so\]? 2\n$/);
 
-  const apart = joined(asProfilerFile(events), SAMPLES);
+  // Nothing shows that these are on another clock: the first event may have come late.
+  for (const clocks of [undefined, [1, 1]]) {
+    assert.equal(
+      linesOf(text(joined(asProfilerFile(events, clocks), SAMPLES), "systrace")).filter((line) =>
+        line.includes("B|"),
+      ).length,
+      3,
+    );
+  }
+
+  assert.match(run(joined(asProfilerFile(events), SAMPLES), "fxt").stderr, /no clock readings/);
+
+  const apart = joined(asProfilerFile(events, [asleep, asleep]), SAMPLES);
   const { bytes, stderr } = run(apart, "systrace");
   assert.equal(linesOf(bytes).length, 2);
-  assert.match(stderr, /outside the trace's time.* \(2\)/);
+  assert.match(stderr, /on another clock.* \(2\)/);
   assert.ok(run(apart, "fxt").bytes.includes("[a.so]"));
 });
 

@@ -46,9 +46,8 @@ class SelectedEvents final : public EventChoice {
 
   bool KeepsThread(ThreadId thread) override { return selection_.KeepsThread(thread); }
   bool KeepsCpu(uint32_t cpu) override { return selection_.KeepsCpu(cpu); }
-  bool KeepsTime(ThreadId thread, Nanoseconds time) override {
-    return !chooses_times_ || selection_.TimesOf(thread).Contains(Raw(time));
-  }
+  bool limits_times() const override { return chooses_times_ && selection_.limits_times(); }
+  const RangeSet& TimesOf(ThreadId thread) override { return selection_.TimesOf(thread); }
   bool KeepsSlice(std::string_view name) override { return !removed_.IsFoundIn(name); }
 
  private:

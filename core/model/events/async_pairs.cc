@@ -17,7 +17,7 @@ uint64_t AsyncId(const Mark& mark) {
 }
 
 AsyncPairs::Start* AsyncPairs::Open(const Mark& mark, const TraceEvent& event) {
-  if (open_.size() >= kMaxOpen) return nullptr;
+  if (is_full()) return nullptr;
   const auto [entry, is_new] = open_.try_emplace(AsyncId(mark));
   if (!is_new) return nullptr;
   Start& start = entry->second;

@@ -22,6 +22,7 @@ class AsyncPairs {
     uint64_t order = 0;
     TraceEvent event;  // With no text.
     std::string body;
+    ThreadId thread{};  // The resolved one.
     bool is_written = false;
   };
 
@@ -33,6 +34,7 @@ class AsyncPairs {
   std::vector<Start> CloseAll();
 
   size_t size() const { return open_.size(); }
+  bool is_full() const { return open_.size() >= kMaxOpen; }
 
  private:
   absl::flat_hash_map<uint64_t, Start> open_;

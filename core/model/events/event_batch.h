@@ -13,7 +13,8 @@ namespace tracemill {
 class EventBatch {
  public:
   // With a null sink, events go nowhere.
-  explicit EventBatch(EventSink* sink) : sink_(sink), text_(kTextSize) { events_.reserve(kEvents); }
+  explicit EventBatch(EventSink* sink)
+      : sink_(sink), events_(kEvents), text_(kTextSize), fields_(kFields) {}
 
   // Room for the text of the next event: kMaxEventSize bytes. Use what is needed, and Keep it.
   std::span<char> Room() { return std::span(text_).subspan(used_, kMaxEventSize); }
@@ -27,34 +28,50 @@ class EventBatch {
     return Keep(text.size());
   }
 
+  // Likewise for its fields.
+  std::span<EventField> FieldRoom() {
+    return std::span(fields_).subspan(fields_used_, kMaxEventFields);
+  }
+  std::span<const EventField> KeepFields(size_t count) {
+    return std::span(fields_).subspan(std::exchange(fields_used_, fields_used_ + count), count);
+  }
+
   // Text that was not kept here must last until the next Flush.
-  void Add(const TraceEvent& event) {
-    events_.push_back(event);
-    if (events_.size() == kEvents || used_ > kTextSize - kMaxEventSize) [[unlikely]]
+  [[gnu::always_inline]] void Add(const TraceEvent& event) {
+    events_[count_] = event;
+    if (++count_ == kEvents || used_ > kTextSize - kMaxEventSize ||
+        fields_used_ > kFields - kMaxEventFields) [[unlikely]]
       Flush();
   }
 
-  void AddCopy(TraceEvent event) {
-    event.prefix = Keep(event.prefix);
+  [[gnu::always_inline]] void AddCopy(TraceEvent event) {
+    if (!event.prefix.empty()) event.prefix = Keep(event.prefix);
     event.name = event.is_mark ? kMarkEvent : Keep(event.name);
-    event.body = Keep(event.body);
+    if (event.body_id == BodyId::kNone) event.body = Keep(event.body);
     Add(event);
   }
 
   void Flush() {
-    if (sink_ != nullptr && !events_.empty()) sink_->OnEvents(events_);
-    events_.clear();
-    used_ = 0;
+    if (sink_ != nullptr && count_ > 0) sink_->OnEvents(std::span(events_).first(count_));
+    flushed_ += count_;
+    count_ = used_ = fields_used_ = 0;
   }
 
+  uint64_t total() const { return flushed_ + count_; }
+
  private:
-  static constexpr size_t kEvents = 512;
+  static constexpr size_t kEvents = 256;
+  static constexpr size_t kFields = 1024;
   static constexpr size_t kTextSize = 2 * kMaxEventSize;
 
   EventSink* sink_;
   std::vector<TraceEvent> events_;
   std::vector<char> text_;
+  std::vector<EventField> fields_;
+  size_t count_ = 0;
   size_t used_ = 0;
+  size_t fields_used_ = 0;
+  uint64_t flushed_ = 0;
 };
 
 }  // namespace tracemill

@@ -12,7 +12,8 @@
 namespace tracemill {
 
 // Keeps any number of events in scratch storage, and gives them back by time, as often as asked.
-// Ties keep their order.
+// Ties keep their order. It keeps no fields, and of a mark with a body id only that, the time,
+// the thread and the CPU.
 class EventSorter final : public EventSink {
  public:
   static constexpr size_t kDefaultChunk = size_t{4} << 20;
@@ -22,20 +23,14 @@ class EventSorter final : public EventSink {
 
   void Add(const TraceEvent& event);
   void OnEvents(std::span<const TraceEvent> events) override;
-  uint64_t size() const { return count_; }
 
   // Starts reading, or starts again. No event may be added after it.
   void Rewind();
 
-  // Null at the end. Valid until the next call.
-  const TraceEvent* Next();
+  // Null at the end. The caller's until the next call.
+  TraceEvent* Next();
 
  private:
-  struct Entry {
-    Nanoseconds time;
-    uint32_t offset;
-    uint32_t size;
-  };
   // A stretch of the file that is in order.
   struct Run {
     FileOffset begin;
@@ -47,16 +42,18 @@ class EventSorter final : public EventSink {
     TraceEvent event;
 
     bool Advance();
+    bool ReadDetails();
   };
 
+  void SortChunk();
   void WriteChunk();
 
   std::shared_ptr<ScratchFile> file_;
   size_t chunk_size_;
-  uint64_t count_ = 0;
   std::vector<char> chunk_;
   size_t chunk_used_ = 0;
-  std::vector<Entry> entries_;
+  bool is_in_order_ = true;  // Of the chunk.
+  Nanoseconds last_time_{};  // The latest in it.
   std::vector<Run> runs_;
   std::vector<RunReader> readers_;
   MergeHeap heap_;  // Of readers.

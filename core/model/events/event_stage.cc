@@ -7,6 +7,7 @@
 #include "model/events/event_sorter.h"
 #include "model/events/lost_ends.h"
 #include "model/events/mark_balancer.h"
+#include "model/events/mark_table.h"
 #include "model/events/partner_tally.h"
 #include "model/events/scheduling.h"
 #include "model/events/thread_directory.h"
@@ -14,11 +15,10 @@
 namespace tracemill {
 namespace {
 
-constexpr int kEventsPerStep = 1 << 16;
+constexpr int kEventsPerStep = 1 << 14;
 
 bool HasFilter(const Options& options, const EventChoice* choice) {
-  return choice != nullptr || options.begin_ns || options.end_ns || options.max_depth ||
-         options.min_duration_ns;
+  return choice != nullptr || options.max_depth || options.min_duration_ns;
 }
 
 // For a sink that wants all that was recorded: it only counts.
@@ -28,7 +28,15 @@ class CopyingStage final : public EventStage {
 
   void OnEvents(std::span<const TraceEvent> events) override {
     for (const TraceEvent& event : events) {
-      if (event.is_mark) tally_.Add(event, context_.model.threads[event.thread].tid);
+      if (!event.is_mark) continue;
+      const int32_t tid = context_.model.threads[event.thread].tid;
+      if (IsBegin(event.body)) {
+        tally_.AddBegin(tid);
+      } else if (IsEnd(event.body)) {
+        tally_.AddEnd(tid);
+      } else {
+        tally_.AddOther(event);
+      }
     }
     count_ += events.size();
     out_.OnEvents(events);
@@ -53,10 +61,12 @@ class CopyingStage final : public EventStage {
 // copy back in order, since a begin may only be written once its end is known.
 class HeldEvents {
  public:
-  HeldEvents(Context& context, EventChoice* choice, EventSink& out)
+  HeldEvents(Context& context, EventChoice* choice, MarkTable& marks, EventSink& out)
       : context_(context),
         choice_(choice),
+        marks_(marks),
         is_copy_(out.use() == EventUse::kCopy),
+        wants_only_slices_(WantsOnlyMarks(out.use())),
         threads_(context.model),
         held_(context.scratch),
         reordered_(context.scratch),
@@ -71,6 +81,7 @@ class HeldEvents {
 
   void Hold(TraceEvent event) {
     if (!is_copy_) event.prefix = {};
+    if (event.is_mark && !is_copy_) event.body_id = marks_.Intern(event.body);
     held_.Add(event);
   }
 
@@ -78,8 +89,9 @@ class HeldEvents {
     if (pass_ == Pass::kHolding) Start(Pass::kSurvey, held_);
     EventSorter& sorter = pass_ == Pass::kReorder ? reordered_ : held_;
     for (int count = 0; count < kEventsPerStep; ++count, ++number_) {
-      const TraceEvent* const event = sorter.Next();
+      TraceEvent* const event = sorter.Next();
       if (event == nullptr) return EndPass();
+      if (event->body_id != BodyId::kNone) event->body = marks_.body(event->body_id);
       if (pass_ == Pass::kSurvey) {
         Survey(*event);
       } else if (pass_ == Pass::kBalance) {
@@ -91,7 +103,7 @@ class HeldEvents {
     return Work::kMore;
   }
 
-  uint64_t kept() const { return others_kept_ + balancer_->kept(); }
+  uint64_t kept() const { return balanced_.total(); }
 
  private:
   enum class Pass : uint8_t { kHolding, kSurvey, kBalance, kReorder };
@@ -120,21 +132,24 @@ class HeldEvents {
     return Work::kDone;
   }
 
-  void Survey(TraceEvent event) {
+  void Survey(const TraceEvent& event) {
     if (!event.is_mark) return;
-    event.thread = threads_.Resolve(event.thread);
-    tally_.Add(event, context_.model.threads[event.thread].tid);
-    finder_.Add(event, number_);
+    const MarkOutline outline = marks_.OutlineOf(event);
+    if (outline.kind == MarkKind::kText) return tally_.AddOther(event);
+    const int32_t tid = context_.model.threads[event.thread].tid;
+    outline.kind == MarkKind::kBegin ? tally_.AddBegin(tid) : tally_.AddEnd(tid);
+    finder_.Add(outline, threads_.Resolve(event.thread), event.time, number_);
   }
 
-  void Balance(TraceEvent event) {
+  void Balance(TraceEvent& event) {
     const ThreadId thread = threads_.Resolve(event.thread);
     if (!is_copy_) event.thread = thread;
     if (event.is_mark) {
-      balancer_->Add(event, thread, number_);
+      const MarkOutline outline = marks_.OutlineOf(event);
+      if (outline.kind != MarkKind::kText || !wants_only_slices_)
+        balancer_->Add(event, outline, thread, number_);
     } else if (balancer_->Keeps(event, thread) || ConcernsAChosenThread(event)) {
       balanced_.AddCopy(event);
-      ++others_kept_;
     }
   }
 
@@ -152,7 +167,9 @@ class HeldEvents {
 
   Context& context_;
   EventChoice* choice_;
+  MarkTable& marks_;
   bool is_copy_;
+  bool wants_only_slices_;
   ThreadDirectory threads_;
   EventSorter held_;
   EventSorter reordered_;
@@ -163,7 +180,6 @@ class HeldEvents {
   std::unique_ptr<MarkBalancer> balancer_;
   Pass pass_ = Pass::kHolding;
   uint64_t number_ = 0;
-  uint64_t others_kept_ = 0;
   Nanoseconds end_of_trace_{};
 };
 
@@ -173,24 +189,24 @@ class BalancingStage final : public EventStage {
       : context_(context),
         choice_(choice),
         out_(out),
+        passing_(&out),
         has_filter_(HasFilter(context.options, choice)) {}
 
   void OnEvents(std::span<const TraceEvent> events) override {
-    if (!held_) held_ = std::make_unique<HeldEvents>(context_, choice_, out_);
+    if (!held_) held_ = std::make_unique<HeldEvents>(context_, choice_, marks_, out_);
     const bool wants_others = !WantsOnlyMarks(out_.use());
-    passing_.clear();
     for (const TraceEvent& event : events) {
       const bool is_whole = held_->Learn(event);
-      if (!event.is_mark && !wants_others) continue;
+      const bool may_pair = event.is_mark && !scan::StartsWith(event.body, "C|");
+      if (!may_pair && !wants_others) continue;
       // A filter by name has to wait too, as a later line may name the process.
-      if (event.is_mark || has_filter_ || (!is_whole && !IsScheduling(event))) {
+      if (may_pair || has_filter_ || (!is_whole && !IsScheduling(event))) {
         held_->Hold(event);
       } else {
-        passing_.push_back(event);
+        passing_.Add(event);
       }
     }
-    if (!passing_.empty()) out_.OnEvents(passing_);
-    kept_ += passing_.size();
+    passing_.Flush();
   }
 
   Work Drain() override {
@@ -202,15 +218,17 @@ class BalancingStage final : public EventStage {
   }
 
   EventUse use() const override { return out_.use(); }
-  uint64_t events_kept() const override { return kept_; }
+  bool takes_fields() const override { return !has_filter_ && out_.takes_fields(); }
+  uint64_t events_kept() const override { return kept_ + passing_.total(); }
 
  private:
   Context& context_;
   EventChoice* choice_;
   EventSink& out_;
+  EventBatch passing_;
   bool has_filter_;
+  MarkTable marks_;
   std::unique_ptr<HeldEvents> held_;
-  std::vector<TraceEvent> passing_;
   uint64_t kept_ = 0;
 };
 

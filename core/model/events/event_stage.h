@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "model/context.h"
 #include "model/events/event_stream.h"
+#include "model/filters/range_set.h"
 
 namespace tracemill {
 
@@ -14,13 +15,14 @@ class EventChoice {
   virtual ~EventChoice() = default;
   virtual bool KeepsThread(ThreadId thread) = 0;
   virtual bool KeepsCpu(uint32_t cpu) = 0;
-  virtual bool KeepsTime(ThreadId thread, Nanoseconds time) = 0;
   virtual bool KeepsSlice(std::string_view name) = 0;
+  virtual bool limits_times() const = 0;
+  virtual const RangeSet& TimesOf(ThreadId thread) = 0;
 };
 
 // Stands between a reader and whatever takes its events. It pairs begin and end marks, counts those
 // with no partner, and applies the filters so that slices stay balanced: `choice`, and the options
-// begin_ns, end_ns, max_depth and min_duration_ns. A slice goes by the CPU that it began on, and is
+// max_depth and min_duration_ns. A slice goes by the CPU that it began on, and is
 // cut to the chosen times.
 //
 // Only the whole input shows which end marks were lost, so begins and ends wait in scratch storage

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/types.h"
-#include "model/ids.h"
+#include "model/model.h"
 #include "model/streams.h"
 
 namespace tracemill {
@@ -20,6 +20,20 @@ inline constexpr std::string_view kUnknownThreadName = "<...>";
 // Of an event's prefix, name and body together.
 inline constexpr size_t kMaxEventSize = 65'535;
 
+// Begins or ends of one job that have the same id differ only in their pid. They share the body of
+// the first, which lasts as long as the job.
+enum class BodyId : uint16_t { kNone };
+
+// One "key=value" of a body that was never printed. Words before the first key have an empty one.
+struct EventField {
+  StringId key{};
+  bool is_number = false;
+  int64_t number = 0;
+  std::string_view text;  // It may hold further pairs.
+};
+
+inline constexpr size_t kMaxEventFields = 14;
+
 // Its text is valid UTF-8 with no control character, and lasts only as long as the call
 // that passes it.
 struct TraceEvent {
@@ -30,11 +44,18 @@ struct TraceEvent {
   bool is_mark = false;                           // The name is kMarkEvent.
   // Only after an EventStage, on an end mark: it was not recorded, but added to balance a begin.
   bool is_added = false;
+  BodyId body_id{};  // Only after an EventStage, and never in a copy.
   std::string_view name;
   std::string_view body;  // As the kernel prints it. A mark is in the spelling that it came in.
   // From text only: all that stood before the name, so that a line can be written as it was.
   std::string_view prefix;
+  std::span<const EventField> fields;  // In place of the body, for a sink that takes_fields().
 };
+
+// Whether no other event has to tell what the thread is called, or what it belongs to.
+inline bool IsWhole(const Thread& thread) {
+  return thread.name != StringId::kEmpty && (thread.pid != 0 || thread.tid == 0);
+}
 
 // What a sink makes of events, which tells those before it what to leave out.
 enum class EventUse : uint8_t {
@@ -44,6 +65,8 @@ enum class EventUse : uint8_t {
   kCopy,      // All events, as they were recorded.
 };
 
+// Such a sink may be spared the other events, but for each thread's first and those of threads with
+// no name. A last event with no name then tells when the trace ended.
 inline bool WantsOnlyMarks(EventUse use) {
   return use == EventUse::kTotals || use == EventUse::kSlices;
 }
@@ -54,6 +77,9 @@ class EventSink {
   virtual ~EventSink() = default;
   virtual void OnEvents(std::span<const TraceEvent> events) = 0;
   virtual EventUse use() const { return EventUse::kTimeline; }
+
+  // Whether events of whole threads, other than marks, may come with fields and no body.
+  virtual bool takes_fields() const { return false; }
 };
 
 }  // namespace tracemill

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "base/scan.h"
-#include "model/events/mark.h"
-
 namespace tracemill {
 namespace {
 
@@ -15,49 +12,29 @@ constexpr size_t kMaxCluesOfAKind = 64;
 // A slice that did end needs this many namesakes inside to be taken for a loop's lost turn.
 constexpr uint32_t kLeastNamesakes = 3;
 
-uint64_t Mix(uint64_t hash, char c) { return (hash * 131) + static_cast<uint8_t>(c); }
-
-// Without digits: the turns of a loop often carry a frame number or a time.
-uint64_t HashName(const Mark& mark) {
-  const size_t chain_end = mark.chain.empty() ? 0 : mark.full_name.find('#') + 1;
-  std::string_view name = mark.full_name.substr(chain_end);
-  scan::Skip(name, "H:");
-  uint64_t hash = 0;
-  for (const char c : name) hash = scan::IsDigit(c) ? hash : Mix(hash, c);
-  return hash;
-}
-
-uint64_t HashTags(const Mark& mark) {
-  uint64_t hash = 0;
-  for (const char c : mark.level_and_tags) hash = Mix(hash, c);
-  return hash;
-}
-
 }  // namespace
 
-void LostEndFinder::Add(const TraceEvent& mark, uint64_t number) {
-  const bool is_begin = IsBegin(mark.body);
-  if (!is_begin && !IsEnd(mark.body)) return;
-  Track& track = tracks_[mark.thread];
-  if (!is_begin) {
-    End(track, mark, number);
+void LostEndFinder::Add(const MarkOutline& mark, ThreadId thread, Nanoseconds time,
+                        uint64_t number) {
+  if (Raw(thread) >= tracks_.size()) tracks_.resize(Raw(thread) + 1);
+  Track& track = tracks_[Raw(thread)];
+  if (mark.kind == MarkKind::kEnd) {
+    End(track, mark.tags, time, number);
   } else if (track.open.size() == kMaxMarkDepth) {
     ++track.too_deep;
   } else {
-    const Mark begin = ParseMark(mark.body);
-    const uint64_t name = HashName(begin);
     if (!track.open.empty()) {
       Slice& parent = track.open.back();
-      if (parent.name == name && parent.namesakes == 0) {
+      if (parent.name == mark.name && parent.namesakes == 0) {
         parent.end = {.before = number, .begin = parent.begin, .time = track.last_time};
       }
     }
-    track.open.push_back({.begin = number, .name = name, .tags = HashTags(begin)});
+    track.open.push_back({.begin = number, .name = mark.name, .tags = mark.tags});
   }
-  track.last_time = mark.time;
+  track.last_time = time;
 }
 
-void LostEndFinder::End(Track& track, const TraceEvent& mark, uint64_t number) {
+void LostEndFinder::End(Track& track, uint64_t tags, Nanoseconds time, uint64_t number) {
   if (track.too_deep > 0) {
     --track.too_deep;
     return;
@@ -79,8 +56,8 @@ void LostEndFinder::End(Track& track, const TraceEvent& mark, uint64_t number) {
   Slice& parent = track.open.back();
   if (parent.name == slice.name) ++parent.namesakes;
   if (parent.tags != slice.tags && parent.tags != 0 && track.by_tags.size() < kMaxCluesOfAKind &&
-      HashTags(ParseMark(mark.body)) == parent.tags) {
-    track.by_tags.push_back({.before = number, .begin = slice.begin, .time = mark.time});
+      tags == parent.tags) {
+    track.by_tags.push_back({.before = number, .begin = slice.begin, .time = time});
   }
 }
 
@@ -109,7 +86,7 @@ std::vector<LostEnd> LostEndFinder::Candidates(const Track& track) {
 
 std::vector<LostEnd> LostEndFinder::Conclude() const {
   std::vector<LostEnd> lost;
-  for (const auto& [thread, track] : tracks_) {
+  for (const Track& track : tracks_) {
     if (track.open.empty()) continue;
     size_t taken = 0;
     for (const LostEnd& candidate : Candidates(track)) {

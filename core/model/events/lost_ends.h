@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "model/events/event_stream.h"
+#include "model/events/mark_table.h"
 
 namespace tracemill {
 
@@ -27,7 +27,8 @@ struct LostEnd {
 // Where every begin has an end, nothing is changed.
 class LostEndFinder {
  public:
-  void Add(const TraceEvent& mark, uint64_t number);
+  // Takes begins and ends.
+  void Add(const MarkOutline& mark, ThreadId thread, Nanoseconds time, uint64_t number);
 
   // In order.
   std::vector<LostEnd> Conclude() const;
@@ -48,10 +49,10 @@ class LostEndFinder {
     absl::flat_hash_map<uint64_t, std::vector<Slice>> ended_with_namesakes;  // By name.
   };
 
-  void End(Track& track, const TraceEvent& mark, uint64_t number);
+  void End(Track& track, uint64_t tags, Nanoseconds time, uint64_t number);
   static std::vector<LostEnd> Candidates(const Track& track);
 
-  absl::flat_hash_map<ThreadId, Track> tracks_;
+  std::vector<Track> tracks_;  // By thread.
   size_t clues_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "absl/strings/str_cat.h"
 #include "base/scan.h"
 
 namespace tracemill {
@@ -169,6 +170,8 @@ Mark ParseMark(std::string_view body) {
   mark.chain = ChainOf(mark.full_name);
   return mark;
 }
+
+std::string EndMark(int32_t pid) { return absl::StrCat("E|", static_cast<uint32_t>(pid)); }
 
 std::string_view SpellForViewers(std::string_view body, std::string& buffer) {
   if (body.size() < 3 || body[0] == 'B') return body;

@@ -16,6 +16,7 @@
 #include <string_view>
 
 #include "base/scan.h"
+#include "model/events/event_stream.h"
 
 namespace tracemill {
 
@@ -67,6 +68,12 @@ inline bool IsBegin(std::string_view body) {
 inline bool IsEnd(std::string_view body) {
   return scan::StartsWith(body, "E|") || scan::Equal(body, "E");
 }
+
+inline bool IsBegin(const TraceEvent& mark) {
+  return mark.body_id != BodyId::kNone ? mark.body[0] == 'B' : IsBegin(mark.body);
+}
+
+std::string EndMark(int32_t pid);
 
 // The spelling that Perfetto takes: a part of `body`, or else written into `buffer`.
 std::string_view SpellForViewers(std::string_view body, std::string& buffer);

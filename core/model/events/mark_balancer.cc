@@ -15,12 +15,16 @@ constexpr Problem kRestored{
 constexpr Problem kTooDeep{"marks.too-deep", Severity::kWarning,
                            "slices nested more than 65,536 deep were left out",
                            "Check that the program writes an end mark for each begin."};
+constexpr Problem kTooManyAsync{
+    "marks.too-many-async", Severity::kWarning,
+    "async slices were left out, since 250,000 others were open",
+    "Check that the program finishes what it starts. Systrace with no filter keeps them all."};
 
-TraceEvent Added(TraceEvent like, Nanoseconds time) {
-  like.time = time;
-  like.is_added = true;
-  like.prefix = {};
-  return like;
+std::string FinishMark(std::string_view start) {
+  const Mark mark = ParseMark(start);
+  const bool has_track = start.starts_with('G');
+  return absl::StrCat(has_track ? "H" : "F", mark.head.substr(1),
+                      has_track ? mark.track : mark.full_name, "|", mark.value);
 }
 
 }  // namespace
@@ -31,47 +35,31 @@ MarkBalancer::MarkBalancer(Context& context, EventChoice* choice, std::vector<Lo
       choice_(choice),
       lost_ends_(std::move(lost_ends)),
       out_(out),
-      window_begin_{context.options.begin_ns.value_or(0)},
-      window_end_{context.options.end_ns.value_or(UINT64_MAX)},
+      cutter_(choice, out),
       max_depth_(context.options.max_depth.value_or(UINT64_MAX)),
       min_duration_(context.options.min_duration_ns.value_or(0)) {}
 
 bool MarkBalancer::KeepsStart(const TraceEvent& start, ThreadId thread) const {
-  if (start.time >= window_end_) return false;
-  return choice_ == nullptr || (choice_->KeepsThread(thread) && choice_->KeepsCpu(start.cpu) &&
-                                choice_->KeepsTime(thread, std::max(start.time, window_begin_)));
+  return choice_ == nullptr || (choice_->KeepsThread(thread) && choice_->KeepsCpu(start.cpu));
 }
 
 bool MarkBalancer::Keeps(const TraceEvent& event, ThreadId thread) const {
-  return event.time >= window_begin_ && KeepsStart(event, thread);
+  return KeepsStart(event, thread) && cutter_.Keeps(thread, event.time);
 }
 
-bool MarkBalancer::KeepsSpan(Nanoseconds begin, Nanoseconds end) const {
-  return (begin >= window_begin_ || end > window_begin_) && end - begin >= min_duration_;
-}
-
-void MarkBalancer::Write(TraceEvent event) {
-  const Nanoseconds time = std::max(window_begin_, std::min(event.time, window_end_));
-  if (time != event.time) {
-    event.time = time;
-    event.prefix = {};
+inline MarkBalancer::Track& MarkBalancer::TrackOf(ThreadId thread) {
+  if (Raw(thread) >= track_numbers_.size()) track_numbers_.resize(Raw(thread) + 1);
+  uint32_t& number = track_numbers_[Raw(thread)];
+  if (number == 0) {
+    tracks_.emplace_back().thread = thread;
+    number = static_cast<uint32_t>(tracks_.size());
   }
-  out_.AddCopy(event);
-  ++kept_;
+  return tracks_[number - 1];
 }
 
-MarkBalancer::Track& MarkBalancer::TrackOf(ThreadId thread) {
-  const auto [entry, is_new] = track_of_thread_.try_emplace(thread, tracks_.size());
-  if (is_new) tracks_.emplace_back().thread = thread;
-  return tracks_[entry->second];
-}
-
-void MarkBalancer::Add(const TraceEvent& mark, ThreadId thread, uint64_t number) {
-  const bool is_begin = IsBegin(mark.body);
-  if (!is_begin && !IsEnd(mark.body)) {
-    AddOther(mark, thread);
-    return;
-  }
+void MarkBalancer::Add(const TraceEvent& mark, const MarkOutline& outline, ThreadId thread,
+                       uint64_t number) {
+  if (outline.kind == MarkKind::kText) return AddOther(mark, thread);
   Track& track = TrackOf(thread);
   if (next_lost_end_ < lost_ends_.size() && lost_ends_[next_lost_end_].before == number) {
     const LostEnd& lost = lost_ends_[next_lost_end_++];
@@ -81,8 +69,8 @@ void MarkBalancer::Add(const TraceEvent& mark, ThreadId thread, uint64_t number)
       ++restored_;
     }
   }
-  if (is_begin) {
-    Begin(track, mark, number);
+  if (outline.kind == MarkKind::kBegin) {
+    Begin(track, mark, outline.pid, number);
     track.last_end.reset();
   } else {
     End(track, mark);
@@ -90,7 +78,7 @@ void MarkBalancer::Add(const TraceEvent& mark, ThreadId thread, uint64_t number)
   }
 }
 
-void MarkBalancer::Begin(Track& track, const TraceEvent& mark, uint64_t number) {
+void MarkBalancer::Begin(Track& track, const TraceEvent& mark, int32_t pid, uint64_t number) {
   if (track.open.size() == kMaxMarkDepth) {
     ++track.too_deep;
     ++too_deep_;
@@ -101,13 +89,13 @@ void MarkBalancer::Begin(Track& track, const TraceEvent& mark, uint64_t number) 
       track.open.size() < max_depth_ && KeepsStart(mark, track.thread) &&
       (choice_ == nullptr || choice_->KeepsSlice(ParseMark(mark.body).Title(title)));
   const size_t text_begin = track.text.size();
-  Slice& slice = track.open.emplace_back(number, mark, ParseMark(mark.body).pid, Fate::kDropped,
-                                         text_begin, text_begin, text_begin);
+  Slice& slice = track.open.emplace_back(number, mark, pid, Fate::kDropped, text_begin, text_begin,
+                                         text_begin);
   slice.begin.prefix = slice.begin.body = {};
   if (!is_kept) return;
-  if (KeepsSpan(mark.time, mark.time) && track.text.empty()) {
+  if (min_duration_ == 0) {
     slice.fate = Fate::kWritten;
-    Write(mark);
+    cutter_.AddSliceMark(mark, track.thread);
     return;
   }
   slice.fate = Fate::kUndecided;
@@ -123,7 +111,8 @@ void MarkBalancer::WriteUndecided(Track& track) {
       TraceEvent begin = slice.begin;
       begin.prefix = text.substr(slice.text_begin, slice.body_begin - slice.text_begin);
       begin.body = text.substr(slice.body_begin, slice.text_end - slice.body_begin);
-      Write(begin);
+      begin.body_id = {};
+      cutter_.AddSliceMark(begin, track.thread);
       slice.fate = Fate::kWritten;
     }
     slice.text_begin = 0;
@@ -139,51 +128,41 @@ void MarkBalancer::End(Track& track, const TraceEvent& mark) {
   }
   if (track.open.empty()) return;
   const Slice& slice = track.open.back();
-  if (slice.fate == Fate::kUndecided && KeepsSpan(slice.begin.time, mark.time)) {
+  if (slice.fate == Fate::kUndecided && mark.time - slice.begin.time >= min_duration_) {
     WriteUndecided(track);
   }
-  if (slice.fate == Fate::kWritten) Write(mark);
-  track.text.resize(slice.text_begin);
+  if (slice.fate == Fate::kWritten) cutter_.AddSliceMark(mark, track.thread);
+  if (!track.text.empty()) track.text.resize(slice.text_begin);
   track.open.pop_back();
   track.decided = std::min(track.decided, track.open.size());
 }
 
 void MarkBalancer::AddEnd(Track& track, Nanoseconds time) {
-  const std::string body = absl::StrCat("E|", static_cast<uint32_t>(track.open.back().pid));
-  TraceEvent end = Added(track.open.back().begin, time);
-  end.body = body;
-  End(track, end);
+  End(track, AddedMark(track.open.back().begin, time, EndMark(track.open.back().pid)));
 }
 
 void MarkBalancer::AddOther(const TraceEvent& mark, ThreadId thread) {
   const Mark parsed = mark.body.starts_with('C') ? Mark() : ParseMark(mark.body);
   if (parsed.kind == MarkKind::kAsyncStart) {
-    AsyncPairs::Start* const start = KeepsStart(mark, thread) ? async_.Open(parsed, mark) : nullptr;
-    if (start == nullptr || !KeepsSpan(mark.time, mark.time)) return;
-    start->is_written = true;
-    Write(mark);
+    if (!KeepsStart(mark, thread)) return;
+    if (async_.is_full()) ++too_many_async_;
+    AsyncPairs::Start* const start = async_.Open(parsed, mark);
+    if (start == nullptr) return;
+    start->thread = thread;
+    start->is_written = min_duration_ == 0 && !cutter_.cuts();
+    if (start->is_written) out_.AddCopy(mark);
   } else if (parsed.kind == MarkKind::kAsyncFinish) {
     if (auto start = async_.Close(parsed)) FinishAsync(*start, mark);
   } else if (Keeps(mark, thread)) {
-    Write(mark);
+    out_.AddCopy(mark);
   }
 }
 
-void MarkBalancer::FinishAsync(AsyncPairs::Start& start, TraceEvent finish) {
+void MarkBalancer::FinishAsync(AsyncPairs::Start& start, const TraceEvent& finish) {
+  if (start.is_written) return out_.AddCopy(finish);
+  if (finish.time - start.event.time < min_duration_) return;
   start.event.body = start.body;
-  if (!start.is_written) {
-    if (!KeepsSpan(start.event.time, finish.time)) return;
-    Write(start.event);
-  }
-  std::string body;
-  if (finish.is_added) {
-    const Mark mark = ParseMark(start.body);
-    const bool has_track = start.body.starts_with('G');
-    body = absl::StrCat(has_track ? "H" : "F", mark.head.substr(1),
-                        has_track ? mark.track : mark.full_name, "|", mark.value);
-    finish.body = body;
-  }
-  Write(finish);
+  cutter_.AddAsyncSlice(start.event, finish, start.thread);
 }
 
 void MarkBalancer::Finish(Nanoseconds end_of_trace) {
@@ -194,10 +173,11 @@ void MarkBalancer::Finish(Nanoseconds end_of_trace) {
     while (!track.open.empty()) AddEnd(track, time);
   }
   for (AsyncPairs::Start& start : async_.CloseAll()) {
-    FinishAsync(start, Added(start.event, end_of_trace));
+    FinishAsync(start, AddedMark(start.event, end_of_trace, FinishMark(start.body)));
   }
   if (restored_ > 0) context_.diagnostics.Add(kRestored, {.count = restored_});
   if (too_deep_ > 0) context_.diagnostics.Add(kTooDeep, {.count = too_deep_});
+  if (too_many_async_ > 0) context_.diagnostics.Add(kTooManyAsync, {.count = too_many_async_});
 }
 
 }  // namespace tracemill

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "model/context.h"
 #include "model/events/async_pairs.h"
 #include "model/events/event_batch.h"
 #include "model/events/event_stage.h"
 #include "model/events/lost_ends.h"
+#include "model/events/mark_cutter.h"
 
 namespace tracemill {
 
@@ -21,15 +21,13 @@ class MarkBalancer {
 
   // Marks come by time, numbered as the LostEndFinder had them. `thread` is the resolved one,
   // which the mark itself need not carry.
-  void Add(const TraceEvent& mark, ThreadId thread, uint64_t number);
+  void Add(const TraceEvent& mark, const MarkOutline& outline, ThreadId thread, uint64_t number);
 
   // Ends what is still open.
   void Finish(Nanoseconds end_of_trace);
 
   // For events that stand alone.
   bool Keeps(const TraceEvent& event, ThreadId thread) const;
-
-  uint64_t kept() const { return kept_; }
 
  private:
   enum class Fate : uint8_t { kDropped, kUndecided, kWritten };
@@ -54,31 +52,28 @@ class MarkBalancer {
   };
 
   Track& TrackOf(ThreadId thread);
-  void Begin(Track& track, const TraceEvent& mark, uint64_t number);
+  void Begin(Track& track, const TraceEvent& mark, int32_t pid, uint64_t number);
   void End(Track& track, const TraceEvent& mark);
   void AddEnd(Track& track, Nanoseconds time);
   void WriteUndecided(Track& track);
   void AddOther(const TraceEvent& mark, ThreadId thread);
-  void FinishAsync(AsyncPairs::Start& start, TraceEvent finish);
+  void FinishAsync(AsyncPairs::Start& start, const TraceEvent& finish);
   bool KeepsStart(const TraceEvent& start, ThreadId thread) const;
-  bool KeepsSpan(Nanoseconds begin, Nanoseconds end) const;
-  void Write(TraceEvent event);
 
   Context& context_;
   EventChoice* choice_;
   std::vector<LostEnd> lost_ends_;
   size_t next_lost_end_ = 0;
   EventBatch& out_;
-  Nanoseconds window_begin_;
-  Nanoseconds window_end_;
+  MarkCutter cutter_;
   uint64_t max_depth_;
   uint64_t min_duration_;
-  std::vector<Track> tracks_;  // In order of first sight.
-  absl::flat_hash_map<ThreadId, size_t> track_of_thread_;
+  std::vector<Track> tracks_;            // In order of first sight.
+  std::vector<uint32_t> track_numbers_;  // By thread; from 1.
   AsyncPairs async_;
-  uint64_t kept_ = 0;
   uint64_t restored_ = 0;
   uint64_t too_deep_ = 0;
+  uint64_t too_many_async_ = 0;
 };
 
 }  // namespace tracemill

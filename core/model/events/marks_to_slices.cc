@@ -4,20 +4,24 @@
 
 namespace tracemill {
 
-FrameId MarksToSlices::FrameOf(std::string_view name) {
+FrameId MarksToSlices::FrameOf(const TraceEvent& begin) {
+  if (Raw(begin.body_id) >= body_frames_.size()) body_frames_.resize(Raw(begin.body_id) + 1U);
+  FrameId& known = body_frames_[Raw(begin.body_id)];
+  if (known != FrameId::kNone && begin.body_id != BodyId::kNone) return known;
+  const std::string_view name = ParseMark(begin.body).Title(buffer_);
   const uint32_t index = Raw(model_.strings.Intern(name));
   if (index >= frames_.size()) frames_.resize(model_.strings.size());
   if (frames_[index] == FrameId::kNone) frames_[index] = model_.FrameNamed(name);
-  return frames_[index];
+  return known = frames_[index];
 }
 
 void MarksToSlices::OnEvents(std::span<const TraceEvent> events) {
   for (const TraceEvent& event : events) {
     if (!event.is_mark) continue;
-    if (IsBegin(event.body)) {
+    if (IsBegin(event)) {
       slices_.Add({.time = event.time,
                    .thread = event.thread,
-                   .frame = FrameOf(ParseMark(event.body).Title(buffer_)),
+                   .frame = FrameOf(event),
                    .action = SliceAction::kEnter});
     } else if (IsEnd(event.body)) {
       slices_.Add({.time = event.time,

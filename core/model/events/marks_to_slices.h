@@ -22,12 +22,13 @@ class MarksToSlices final : public EventSink {
   EventUse use() const override { return use_; }
 
  private:
-  FrameId FrameOf(std::string_view name);
+  FrameId FrameOf(const TraceEvent& begin);
 
   Model& model_;
   SliceBatcher slices_;
   EventUse use_;
-  std::vector<FrameId> frames_;  // By the name's StringId.
+  std::vector<FrameId> frames_;       // By the name's StringId.
+  std::vector<FrameId> body_frames_;  // By BodyId.
   std::string buffer_;
 };
 

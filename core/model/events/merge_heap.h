@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "base/types.h"
@@ -8,50 +9,67 @@
 namespace tracemill {
 
 // Tells which of several ordered sources has the earliest event. The lower `order` wins a tie.
+//
+// It is a tournament, in which each node holds the earlier of its two children. Unlike a binary
+// heap's, the path of a change is known beforehand, so no branch depends on the times.
 class MergeHeap {
  public:
+  // Sources are numbered from 0, and each is in the heap at most once.
   void Add(uint32_t source, Nanoseconds time, uint64_t order) {
-    entries_.push_back({.time = time, .order = order, .source = source});
-    std::ranges::push_heap(entries_, IsLater);
+    if (source >= orders_.size()) Widen(std::bit_ceil(source + 1));
+    Set(source, time, order);
+    ++size_;
   }
 
-  bool empty() const { return entries_.empty(); }
-  uint32_t first() const { return entries_.front().source; }
-  Nanoseconds first_time() const { return entries_.front().time; }
+  bool empty() const { return size_ == 0; }
+  uint32_t first() const { return nodes_[1].source; }
+  Nanoseconds first_time() const { return nodes_[1].time; }
 
-  // Gives the first source the time of its next event: half the work of a pop and a push.
-  void MoveFirst(Nanoseconds time, uint64_t order) {
-    const Entry moved{.time = time, .order = order, .source = first()};
-    size_t at = 0;
-    for (size_t child = 1; child < entries_.size(); child = (2 * at) + 1) {
-      if (child + 1 < entries_.size())
-        child += IsLater(entries_[child], entries_[child + 1]) ? 1 : 0;
-      if (!IsLater(moved, entries_[child])) break;
-      entries_[at] = entries_[child];
-      at = child;
-    }
-    entries_[at] = moved;
-  }
+  // Gives the first source the time of its next event.
+  void MoveFirst(Nanoseconds time, uint64_t order) { Set(first(), time, order); }
 
   void RemoveFirst() {
-    std::ranges::pop_heap(entries_, IsLater);
-    entries_.pop_back();
+    Set(first(), Nanoseconds{kNever}, kNever);
+    --size_;
   }
 
  private:
-  struct Entry {
-    Nanoseconds time;
-    uint64_t order;
-    uint32_t source;
+  static constexpr uint64_t kNever = UINT64_MAX;
+
+  struct Node {
+    Nanoseconds time{kNever};
+    uint32_t source = 0;
   };
 
-  static bool IsLater(const Entry& a, const Entry& b) {
-    if (a.time == b.time) [[unlikely]]
-      return a.order > b.order;
-    return a.time > b.time;
+  void Set(uint32_t source, Nanoseconds time, uint64_t order) {
+    orders_[source] = order;
+    Node* const nodes = nodes_.data();
+    for (size_t at = orders_.size() + source;; at /= 2) {
+      nodes[at] = {time, source};
+      if (at == 1) return;
+      const Node rival = nodes[at ^ 1];
+      if (rival.time == time) [[unlikely]] {
+        if (orders_[rival.source] < orders_[source]) source = rival.source;
+      } else {
+        source = rival.time < time ? rival.source : source;
+        time = std::min(rival.time, time);
+      }
+    }
   }
 
-  std::vector<Entry> entries_;
+  void Widen(uint32_t width) {
+    const std::vector<Node> old_nodes = std::exchange(nodes_, std::vector<Node>(2 * width));
+    const std::vector<uint64_t> old_orders = std::exchange(orders_, std::vector(width, kNever));
+    for (uint32_t source = 0; source < width; ++source) {
+      const bool is_old = source < old_orders.size();
+      Set(source, is_old ? old_nodes[old_orders.size() + source].time : Nanoseconds{kNever},
+          is_old ? old_orders[source] : kNever);
+    }
+  }
+
+  std::vector<Node> nodes_;       // From 1. The second half has the sources.
+  std::vector<uint64_t> orders_;  // By source.
+  size_t size_ = 0;
 };
 
 }  // namespace tracemill

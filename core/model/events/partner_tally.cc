@@ -16,22 +16,14 @@ constexpr Problem kNoStart{"marks.no-start", Severity::kNote, "async finish mark
 
 }  // namespace
 
-void PartnerTally::Add(const TraceEvent& mark, int32_t tid) {
-  if (IsBegin(mark.body)) {
-    ++depths_[tid];
-  } else if (IsEnd(mark.body)) {
-    uint64_t& depth = depths_[tid];
-    if (depth == 0) {
-      ++stray_ends_;
-    } else {
-      --depth;
-    }
-  } else if (!mark.body.starts_with('C')) {
-    const Mark parsed = ParseMark(mark.body);
-    if (parsed.kind == MarkKind::kAsyncStart && async_.Open(parsed, mark) == nullptr) {
-      ++ignored_starts_;
-    }
-    if (parsed.kind == MarkKind::kAsyncFinish && !async_.Close(parsed)) ++stray_finishes_;
+void PartnerTally::AddOther(const TraceEvent& mark) {
+  if (mark.body.starts_with('C')) return;
+  const Mark parsed = ParseMark(mark.body);
+  if (parsed.kind == MarkKind::kAsyncStart && async_.Open(parsed, mark) == nullptr) {
+    ++(async_.is_full() ? excess_starts_ : ignored_starts_);
+  }
+  if (parsed.kind == MarkKind::kAsyncFinish && !async_.Close(parsed)) {
+    excess_starts_ > 0 ? --excess_starts_ : ++stray_finishes_;
   }
 }
 
@@ -40,7 +32,7 @@ void PartnerTally::Report(Diagnostics& diagnostics) const {
     if (count > 0) diagnostics.Add(problem, {.count = count});
   };
   uint64_t unended = 0;
-  for (const auto& [tid, depth] : depths_) unended += depth;
+  for (const auto& [tid, depth] : depths_.entries()) unended += depth;
   report(kNoEnd, unended);
   report(kNoBegin, stray_ends_);
   report(kNoFinish, async_.size() + ignored_starts_);

@@ -10,7 +10,7 @@ bool ThreadDirectory::LearnMore(const TraceEvent& event) {
   Known& known = by_tid_[thread.tid];
   if (thread.pid != 0) known.pid = thread.pid;
   if (thread.name != StringId::kEmpty) known.name = thread.name;
-  if (thread.name != StringId::kEmpty && (thread.pid != 0 || thread.tid == 0)) {
+  if (IsWhole(thread)) {
     is_whole_.resize(model_.threads.size());
     is_whole_[Raw(event.thread)] = 1;
     return true;
@@ -43,11 +43,9 @@ ThreadId ThreadDirectory::Complete(Thread thread) {
   return model_.threads.Intern(thread);
 }
 
-ThreadId ThreadDirectory::Resolve(ThreadId thread) {
+ThreadId ThreadDirectory::ResolveNew(ThreadId thread) {
   if (Raw(thread) >= resolved_.size()) resolved_.resize(model_.threads.size());
-  ThreadId& resolved = resolved_[Raw(thread)];
-  if (resolved == ThreadId::kNone) resolved = Complete(model_.threads[thread]);
-  return resolved;
+  return resolved_[Raw(thread)] = Complete(model_.threads[thread]);
 }
 
 ThreadId ThreadDirectory::Resolve(int32_t tid, std::string_view name) {

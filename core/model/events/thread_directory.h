@@ -21,7 +21,11 @@ class ThreadDirectory {
   }
 
   // After all is learnt: one id for a thread, whatever its lines call it.
-  ThreadId Resolve(ThreadId thread);
+  ThreadId Resolve(ThreadId thread) {
+    const bool is_known =
+        Raw(thread) < resolved_.size() && resolved_[Raw(thread)] != ThreadId::kNone;
+    return is_known ? resolved_[Raw(thread)] : ResolveNew(thread);
+  }
   ThreadId Resolve(int32_t tid, std::string_view name);
 
  private:
@@ -31,6 +35,7 @@ class ThreadDirectory {
   };
 
   bool LearnMore(const TraceEvent& event);
+  ThreadId ResolveNew(ThreadId thread);
   ThreadId Complete(Thread thread);
 
   Model& model_;

@@ -1,6 +1,5 @@
 #include "readers/hitrace/record_printer.h"
 
-#include "readers/hitrace/event_output.h"
 #include "readers/hitrace/print/print_compiler.h"
 
 namespace tracemill::hitrace {
@@ -17,44 +16,37 @@ constexpr Problem kUndescribed{"hitrace.undescribed-events", Severity::kWarning,
                                "hitrace saves formats only for the events of its own tags. Record "
                                "as text to keep the others."};
 
-enum Flag : uint8_t {
-  kIrqsOff = 0x01,
-  kNoIrqSupport = 0x02,
-  kNeedsReschedule = 0x04,
-  kHardIrq = 0x08,
-  kSoftIrq = 0x10,
-  kPreemptReschedule = 0x20,
-  kNonMaskable = 0x40,
-};
-
 }  // namespace
 
-std::array<char, 4> FlagColumns(uint64_t flags, uint64_t preempt_count) {
-  const auto bit = [flags](Flag flag, size_t value) { return (flags & flag) != 0 ? value : 0; };
-  return {".dXd"[bit(kIrqsOff, 1) | bit(kNoIrqSupport, 2)],
-          ".npN"[bit(kNeedsReschedule, 1) | bit(kPreemptReschedule, 2)],
-          ".hsHzZzZ"[bit(kHardIrq, 1) | bit(kSoftIrq, 2) | bit(kNonMaskable, 4)],
-          ".123456789abcdef"[preempt_count & 0xf]};
-}
-
-RecordPrinter::RecordPrinter(EventFormat format, uint8_t long_size)
+RecordPrinter::RecordPrinter(EventFormat format, uint8_t long_size, StringTable* keys)
     : name_(format.name), is_mark_(IsMarkName(name_)) {
   if (is_mark_) name_ = kMarkEvent;
   if (name_ == "sched_switch_lite" || name_ == "sched_wakeup_lite") name_.resize(name_.rfind('_'));
   // Linux would put the caller before the mark, where no viewer takes it.
   if (format.name == "print" && format.Find("buf") != nullptr)
     format.print_format = R"("%s", REC->buf)";
-  std::optional<Program> program = CompilePrintFormat(format, long_size);
+  format.name = name_;
+  std::optional<Program> program = CompilePrintFormat(format, long_size, keys);
   has_failed_ = !program && !format.print_format.empty();
-  program_ = program ? std::move(*program) : CompileFieldList(std::move(format), long_size);
+  program_ = program ? std::move(*program) : CompileFieldList(std::move(format), long_size, keys);
 }
 
 void RecordPrinter::Print(Bytes record, Interpreter& interpreter, EventBatch& batch,
-                          TraceEvent& event) {
+                          TraceEvent& event, Detail detail) {
   const std::span<char> room = batch.Room().first(kMaxBodySize);
-  const size_t size = interpreter.Run(program_, record, event.cpu, room);
-  event.body = batch.Keep(CleanText(room.first(size)));
   ++printed_;
+  if (detail == Detail::kFields && program_.field_count > 0) {
+    const size_t size = interpreter.Run(program_, record, event.cpu, room, batch.FieldRoom());
+    if (size < kMaxBodySize && (interpreter.was_plain() || IsSurelyClean({room.data(), size})))
+        [[likely]] {
+      batch.Keep(size);
+      event.fields = batch.KeepFields(program_.field_count);
+      return;
+    }
+  }
+  const size_t size = interpreter.Run(program_, record, event.cpu, room);
+  event.body = batch.Keep(interpreter.was_plain() ? scan::TrimRight({room.data(), size}).size()
+                                                  : CleanText(room.first(size)));
   if (size == kMaxBodySize) ++cut_;
 }
 

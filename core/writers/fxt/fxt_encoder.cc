@@ -1,7 +1,6 @@
 #include "writers/fxt/fxt_encoder.h"
 
-#include <bit>
-
+#include "base/scan.h"
 #include "base/text.h"
 
 namespace tracemill {
@@ -9,7 +8,6 @@ namespace {
 
 constexpr uint64_t kMagic = 0x0016547846040010;
 constexpr size_t kMaxRecordWords = 4095;
-constexpr size_t kMaxStringReference = 0x7fff;
 constexpr uint64_t kInlineText = 0x8000;
 
 enum RecordType : uint8_t {
@@ -26,7 +24,6 @@ enum ArgumentType : uint8_t {
   kUint32 = 2,
   kInt64 = 3,
   kUint64 = 4,
-  kDouble = 5,
   kString = 6,
   kKoid = 8,
 };
@@ -59,27 +56,32 @@ class FxtEncoder::Record {
   void AddWord(uint64_t word) { words_[size_++] = word; }
 
   // Returns its reference.
-  uint64_t AddText(const FxtText& text) {
+  [[gnu::always_inline]] uint64_t AddText(const FxtText& text) {
     const auto* const id = std::get_if<StringId>(&text);
     return id != nullptr ? encoder_.Reference(*id) : AddInline(std::get<std::string_view>(text));
   }
 
   // Returns their count.
-  uint64_t AddArguments(Arguments arguments) {
+  [[gnu::always_inline]] uint64_t AddArguments(Arguments arguments) {
     arguments = arguments.first(std::min(arguments.size(), kMaxArguments));
     for (const FxtArgument& argument : arguments) {
       const size_t start = size_++;
       const uint64_t name = AddText(argument.name);
+      // A visit is an indirect call, and most values are of this type.
+      const auto* const number = std::get_if<int64_t>(&argument.value);
       const uint64_t value =
-          std::visit([this](auto held) { return AddValue(held); }, argument.value);
+          number != nullptr
+              ? AddValue(*number)
+              : std::visit([this](auto held) { return AddValue(held); }, argument.value);
       words_[start] = value | (size_ - start) << 4 | name << 16;
     }
     return arguments.size();
   }
 
-  void Write(uint64_t header) {
+  [[gnu::always_inline]] void Write(uint64_t header) {
     words_[0] = header | size_ << 4;
-    encoder_.out_.Append(std::as_bytes(std::span(words_, size_)));
+    const std::string_view bytes = AsText(std::as_bytes(std::span(words_, size_)));
+    encoder_.out_.Commit(scan::Copy(encoder_.out_.Reserve(bytes.size()), bytes));
   }
 
  private:
@@ -87,7 +89,7 @@ class FxtEncoder::Record {
   static constexpr size_t kSpareWords = 8 + 2 * kMaxArguments;
 
   uint64_t AddInline(std::string_view text) {
-    if (!IsValidUtf8(text)) [[unlikely]]
+    if (scan::FindUnusual(text) < text.size() && !IsValidUtf8(text)) [[unlikely]]
       return AddValidText(ValidUtf8(text));
     return AddValidText(text);
   }
@@ -98,7 +100,7 @@ class FxtEncoder::Record {
     if (text.empty()) return 0;
     const size_t words = WordsFor(text.size());
     words_[size_ + words - 1] = 0;
-    std::memcpy(words_ + size_, text.data(), text.size());
+    scan::Copy(reinterpret_cast<char*>(words_ + size_), text);
     size_ += words;
     text_words_left_ -= words;
     return kInlineText | text.size();
@@ -112,8 +114,6 @@ class FxtEncoder::Record {
   uint64_t AddValue(uint64_t value) {
     return value >> 32 == 0 ? kUint32 | value << 32 : AddWide(kUint64, value);
   }
-  uint64_t AddValue(double value) { return AddWide(kDouble, std::bit_cast<uint64_t>(value)); }
-  uint64_t AddValue(FxtKoid id) { return AddWide(kKoid, Koid(Raw(id))); }
   uint64_t AddValue(const FxtText& text) { return kString | AddText(text) << 32; }
 
   uint64_t AddWide(ArgumentType type, uint64_t bits) {
@@ -128,7 +128,13 @@ class FxtEncoder::Record {
 };
 
 FxtEncoder::FxtEncoder(Sink& sink, Model& model)
-    : model_(model), out_(sink), tracks_(model), record_(kMaxRecordWords) {
+    : model_(model),
+      out_(sink),
+      incoming_weight_(model.strings.Intern("incoming_weight")),
+      outgoing_weight_(model.strings.Intern("outgoing_weight")),
+      waker_(model.strings.Intern("waker")),
+      tracks_(model),
+      record_(kMaxRecordWords) {
   constexpr std::string_view kProviderName = "tracemill";
   constexpr uint64_t kProviderInfo = 1;
   constexpr uint64_t kProviderId = 1;
@@ -185,54 +191,45 @@ void FxtEncoder::Write(const FxtEvent& event, Arguments arguments) {
   record.Write(SliceHeader(event.kind, 0) | count << 20 | category << 32 | name << 48);
 }
 
-void FxtEncoder::Write(const FxtContextSwitch& change, Arguments arguments) {
+void FxtEncoder::Write(const FxtContextSwitch& change) {
   constexpr uint64_t kContextSwitch = 1;
+  constexpr int32_t kIdleWeight = INT32_MIN;
+  const auto weight = [this](StringId name, int32_t tid, int32_t priority) {
+    const auto bits = static_cast<uint32_t>(tid == 0 ? kIdleWeight : priority);
+    return kInt32 | 1U << 4 | uint64_t{Reference(name)} << 16 | uint64_t{bits} << 32;
+  };
   has_events_ = true;
-  Record record(*this);
-  record.AddWord(Ticks(change.time));
-  record.AddWord(Koid(change.outgoing_tid));
-  record.AddWord(Koid(change.incoming_tid));
-  const uint64_t count = record.AddArguments(arguments);
-  record.Write(kSchedulingRecord | count << 16 | uint64_t{change.cpu & 0xffff} << 20 |
-               uint64_t{Raw(change.outgoing_state)} << 36 | kContextSwitch << 60);
+  MakeRoomForStrings();
+  Put(std::array{kSchedulingRecord | 6U << 4 | 2U << 16 | uint64_t{change.cpu & 0xffff} << 20 |
+                     uint64_t{Raw(change.outgoing_state)} << 36 | kContextSwitch << 60,
+                 Ticks(change.time), Koid(change.outgoing_tid), Koid(change.incoming_tid),
+                 weight(incoming_weight_, change.incoming_tid, change.incoming_priority),
+                 weight(outgoing_weight_, change.outgoing_tid, change.outgoing_priority)});
 }
 
-void FxtEncoder::WriteWakeup(Nanoseconds time, uint32_t cpu, int32_t tid, Arguments arguments) {
+void FxtEncoder::WriteWakeup(Nanoseconds time, uint32_t cpu, int32_t tid, int32_t waker) {
   constexpr uint64_t kWakeup = 2;
   has_events_ = true;
-  Record record(*this);
-  record.AddWord(Ticks(time));
-  record.AddWord(Koid(tid));
-  const uint64_t count = record.AddArguments(arguments);
-  record.Write(kSchedulingRecord | count << 16 | uint64_t{cpu & 0xffff} << 20 | kWakeup << 60);
+  Put(std::array{
+      kSchedulingRecord | 5U << 4 | 1U << 16 | uint64_t{cpu & 0xffff} << 20 | kWakeup << 60,
+      Ticks(time), Koid(tid), kKoid | 2U << 4 | uint64_t{LoneReference(waker_)} << 16,
+      Koid(waker)});
 }
 
-void FxtEncoder::UseThread(FxtThread thread) {
-  if (KeyOf(thread) == thread_key_ && thread_reference_ != 0) return;
+uint8_t FxtEncoder::AddThread(FxtThread thread) {
   has_events_ = true;
-  thread_key_ = KeyOf(thread);
-  if (const auto known = thread_references_.find(thread_key_); known != thread_references_.end()) {
-    thread_reference_ = known->second;
-    return;
-  }
-  if (thread_references_.size() == kMaxThreadReference) thread_references_.clear();
-  thread_reference_ = thread_references_.size() + 1;
-  thread_references_.emplace(thread_key_, static_cast<uint8_t>(thread_reference_));
-  Put(std::array{kThreadRecord | 3U << 4 | thread_reference_ << 16, Koid(thread.pid),
-                 Koid(thread.tid)});
+  const uint64_t reference = 1 + (threads_added_++ % kMaxThreadReference);
+  referenced_threads_[static_cast<size_t>(reference)] = thread;
+  Put(std::array{kThreadRecord | 3U << 4 | reference << 16, Koid(thread.pid), Koid(thread.tid)});
+  return static_cast<uint8_t>(reference);
 }
 
-// Starts the table afresh between records, so that none sees one of its own entries redefined.
-void FxtEncoder::MakeRoomForStrings() {
-  constexpr size_t kMostInOneRecord = 2 + 2 * kMaxArguments;
-  if (referenced_strings_.size() + kMostInOneRecord <= kMaxStringReference) return;
+void FxtEncoder::ForgetStrings() {
   for (const StringId text : referenced_strings_) string_references_[Raw(text)] = 0;
   referenced_strings_.clear();
 }
 
-uint16_t FxtEncoder::Reference(StringId text) {
-  if (const uint16_t known = KnownReference(text); known != 0 || text == StringId::kEmpty)
-    return known;
+uint16_t FxtEncoder::AddString(StringId text) {
   if (Raw(text) >= string_references_.size()) string_references_.resize(model_.strings.size());
   referenced_strings_.push_back(text);
   const auto reference = static_cast<uint16_t>(referenced_strings_.size());

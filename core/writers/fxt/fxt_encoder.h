@@ -14,6 +14,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "base/sink.h"
 #include "model/adapters/tracks.h"
+#include "model/events/tid_map.h"
 #include "model/model.h"
 
 namespace tracemill {
@@ -22,17 +23,16 @@ namespace tracemill {
 // no memory: it may be any bytes, and is made valid UTF-8 and cut to fit the record.
 using FxtText = std::variant<StringId, std::string_view>;
 
-// A thread or process, as an argument.
-enum class FxtKoid : int32_t {};
-
 struct FxtArgument {
   FxtText name;
-  std::variant<int64_t, uint64_t, double, FxtKoid, StringId, std::string_view> value;
+  std::variant<int64_t, uint64_t, StringId, std::string_view> value;
 };
 
 struct FxtThread {
   int32_t pid = 0;
   int32_t tid = 0;
+
+  bool operator==(const FxtThread&) const = default;
 };
 
 enum class FxtEventKind : uint8_t {
@@ -63,6 +63,8 @@ struct FxtContextSwitch {
   int32_t outgoing_tid = 0;
   FxtThreadState outgoing_state{};
   int32_t incoming_tid = 0;
+  int32_t outgoing_priority = 0;
+  int32_t incoming_priority = 0;
 };
 
 // Takes any number of strings and threads: it redefines the entries of the format's two tables.
@@ -83,11 +85,16 @@ class FxtEncoder {
   void NameThread(FxtThread thread, std::string_view name);
 
   void Write(const FxtEvent& event, Arguments arguments = {});
-  void Write(const FxtContextSwitch& change, Arguments arguments = {});
-  void WriteWakeup(Nanoseconds time, uint32_t cpu, int32_t tid, Arguments arguments = {});
+  void Write(const FxtContextSwitch& change);
+  void WriteWakeup(Nanoseconds time, uint32_t cpu, int32_t tid, int32_t waker);
 
   // The short way for plain slices. They go to the thread that was given last, here or to Write.
-  void UseThread(FxtThread thread);
+  void UseThread(FxtThread thread) {
+    uint8_t& reference = thread_references_[thread.tid];
+    if (reference == 0 || referenced_threads_[reference] != thread) [[unlikely]]
+      reference = AddThread(thread);
+    thread_reference_ = reference;
+  }
   void Begin(Nanoseconds time, StringId name) {
     const uint64_t reference = LoneReference(name);
     Put(std::array{SliceHeader(FxtEventKind::kBegin, 2) | reference << 48, Ticks(time)});
@@ -109,6 +116,7 @@ class FxtEncoder {
   static constexpr uint64_t kEventRecord = 4;
   static constexpr uint64_t kUint32Argument = 2;
   static constexpr size_t kMaxThreadReference = 255;
+  static constexpr size_t kMaxStringReference = 0x7fff;
 
   struct Shown {
     FxtThread thread;
@@ -141,19 +149,36 @@ class FxtEncoder {
     return Reference(text);
   }
 
-  void MakeRoomForStrings();
-  uint16_t Reference(StringId text);
+  uint16_t Reference(StringId text) {
+    const uint16_t known = KnownReference(text);
+    return known != 0 || text == StringId::kEmpty ? known : AddString(text);
+  }
+
+  // Starts the table afresh between records, so that none sees one of its own entries redefined.
+  void MakeRoomForStrings() {
+    constexpr size_t kMostInOneRecord = 2 + (2 * kMaxArguments);
+    if (referenced_strings_.size() + kMostInOneRecord > kMaxStringReference) [[unlikely]]
+      ForgetStrings();
+  }
+
+  void ForgetStrings();
+  uint16_t AddString(StringId text);
+  uint8_t AddThread(FxtThread thread);
 
   Model& model_;
   SinkBuffer out_;
   bool has_events_ = false;
+  StringId incoming_weight_;
+  StringId outgoing_weight_;
+  StringId waker_;
 
   std::vector<uint16_t> string_references_;   // By StringId; 0 where it has none.
   std::vector<StringId> referenced_strings_;  // By reference, less 1.
 
-  absl::flat_hash_map<uint64_t, uint8_t> thread_references_;
-  uint64_t thread_key_ = 0;
-  uint64_t thread_reference_ = 0;  // Of `thread_key_`; 0 before the first.
+  TidMap<uint8_t> thread_references_;  // The last that each had, which may have been redefined.
+  std::array<FxtThread, kMaxThreadReference + 1> referenced_threads_;
+  uint64_t threads_added_ = 0;
+  uint64_t thread_reference_ = 0;  // Of the thread in use.
 
   TrackTable tracks_;
   std::vector<Shown> shown_;  // By ThreadId.

@@ -3,6 +3,7 @@
 #include "base/scan.h"
 #include "model/adapters/depth_limiter.h"
 #include "model/events/async_pairs.h"
+#include "model/events/fields.h"
 
 namespace tracemill {
 namespace {
@@ -15,25 +16,6 @@ constexpr size_t kMaxSharedSize = 512;
 // Where counters of the whole machine are shown.
 constexpr FxtThread kKernel{.pid = 0, .tid = 0};
 
-// The size of the "key" that `text` starts with, if "=" follows it; else 0.
-size_t KeySize(std::string_view text) {
-  const size_t size = scan::FindFirst(
-      text, [](auto bytes) { return (bytes == '=') | (bytes == ' ') | (bytes == ','); });
-  return size < text.size() && text[size] == '=' ? size : 0;
-}
-
-// Takes all up to the next key: a value can hold the separator.
-std::string_view TakeValue(std::string_view& text, char separator) {
-  size_t end = scan::Find(text, separator);
-  while (end < text.size() && KeySize(scan::TrimLeft(text.substr(end + 1))) == 0) {
-    const std::string_view rest = scan::TrimLeft(text.substr(end + 1));
-    end = text.size() - rest.size() + scan::Find(rest, separator);
-  }
-  const std::string_view value = text.substr(0, end);
-  text = scan::TrimLeft(text.substr(std::min(end + 1, text.size())));
-  return value;
-}
-
 }  // namespace
 
 FxtEvents::FxtEvents(FxtEncoder& encoder, Context& context)
@@ -43,8 +25,9 @@ FxtEvents::FxtEvents(FxtEncoder& encoder, Context& context)
       scheduling_(encoder, context.model),
       depths_(context.model) {
   const auto id = [&context](std::string_view text) { return context.model.strings.Intern(text); };
-  names_ = {id("ftrace"), id("text"),  id("value"),    id("state"), id("khz"),    id("level"),
-            id("tags"),   id("chain"), id("category"), id("track"), id("cookie"), id("unfinished")};
+  names_ = {id("ftrace"), id("text"),       id("value"),    id("state"),        id("khz"),
+            id("level"),  id("tags"),       id("chain"),    id("category"),     id("track"),
+            id("cookie"), id("unfinished"), id("cpu_idle"), id("cpu_frequency")};
 }
 
 void FxtEvents::OnEvents(std::span<const TraceEvent> events) {
@@ -54,15 +37,15 @@ void FxtEvents::OnEvents(std::span<const TraceEvent> events) {
     if (event.is_mark) {
       WriteMark(event);
     } else if (!scheduling_.Write(event) && !WriteKernelCounter(event)) {
-      AddFields(event.body, ' ');
+      event.fields.empty() ? AddFields(event.body, ' ') : AddFields(event.fields);
       Write(FxtEventKind::kInstant, event, Shared(event.name));
     }
   }
 }
 
 void FxtEvents::Finish() {
-  for (const ThreadId thread : named_threads_) {
-    if (thread != ThreadId::kNone) encoder_.Introduce(directory_.Resolve(thread));
+  for (const Row& row : rows_) {
+    if (row.named != ThreadId::kNone) encoder_.Introduce(directory_.Resolve(row.named));
   }
   scheduling_.NameThreads(directory_);
   if (has_kernel_counters_) encoder_.NameProcess(kKernel.pid, "Kernel");
@@ -70,6 +53,7 @@ void FxtEvents::Finish() {
 }
 
 void FxtEvents::WriteMark(const TraceEvent& event) {
+  if (IsBegin(event)) return WriteBegin(event);
   if (IsEnd(event.body)) return WriteEnd(event);
   const Mark mark = ParseMark(event.body);
   if (mark.kind == MarkKind::kText) {
@@ -84,82 +68,105 @@ void FxtEvents::WriteMark(const TraceEvent& event) {
                    {&value, 1});
   } else if (mark.kind == MarkKind::kAsyncStart || mark.kind == MarkKind::kAsyncFinish) {
     WriteAsync(event, mark);
-  } else if (mark.kind == MarkKind::kBegin && ++depths_[event.thread] > DepthLimiter::kMaxDepth) {
-    ++too_deep_;
   } else {
     AddArgumentsOf(mark);
-    Write(mark.kind == MarkKind::kBegin ? FxtEventKind::kBegin : FxtEventKind::kInstant, event,
-          Shared(mark.Title(name_buffer_)));
+    Write(FxtEventKind::kInstant, event, Shared(mark.Title(name_buffer_)));
+  }
+}
+
+void FxtEvents::WriteBegin(const TraceEvent& event) {
+  const Row& row = RowOf(event.thread);
+  if (++*row.depth > DepthLimiter::kMaxDepth) {
+    ++too_deep_;
+    return;
+  }
+  if (Raw(event.body_id) >= begins_.size()) begins_.resize(Raw(event.body_id) + 1U);
+  Begin& known = begins_[Raw(event.body_id)];
+  if (known.name == StringId::kEmpty) {
+    const Mark mark = ParseMark(event.body);
+    AddArgumentsOf(mark);
+    const FxtText name = Shared(mark.Title(name_buffer_));
+    if (event.body_id != BodyId::kNone && mark.chain.empty() && mark.arguments.empty()) {
+      StringTable& strings = context_.model.strings;
+      known = {strings.Intern(mark.Title(name_buffer_)), strings.Intern(mark.Level()),
+               strings.Intern(mark.Tags())};
+    }
+    Write(FxtEventKind::kBegin, event, name);
+  } else if (known.level == StringId::kEmpty) {
+    encoder_.UseThread(row.shown);
+    encoder_.Begin(event.time, known.name);
+  } else {
+    const FxtArgument arguments[] = {{names_.level, known.level}, {names_.tags, known.tags}};
+    encoder_.Write(
+        {.kind = FxtEventKind::kBegin, .time = event.time, .thread = row.shown, .name = known.name},
+        arguments);
   }
 }
 
 void FxtEvents::WriteEnd(const TraceEvent& event) {
-  if (depths_[event.thread]-- > DepthLimiter::kMaxDepth) return;
-  if (event.is_added) arguments_.push_back({names_.unfinished, uint64_t{1}});
-  Write(FxtEventKind::kEnd, event, StringId::kEmpty);
+  const Row& row = RowOf(event.thread);
+  if ((*row.depth)-- > DepthLimiter::kMaxDepth) return;
+  encoder_.UseThread(row.shown);
+  event.is_added ? encoder_.End(event.time, names_.unfinished, 1) : encoder_.End(event.time);
 }
 
 void FxtEvents::WriteAsync(const TraceEvent& event, const Mark& mark) {
   const uint64_t id = AsyncId(mark);
   std::string_view name = mark.Title(name_buffer_);
-  if (mark.kind == MarkKind::kAsyncStart) {
+  const bool is_start = mark.kind == MarkKind::kAsyncStart;
+  if (is_start) {
     if (!mark.track.empty()) open_on_tracks_[id] = name;
     arguments_.push_back({names_.cookie, mark.value});
     AddArgumentsOf(mark);
-    return Write(FxtEventKind::kAsyncBegin, event, Shared(name), id);
+  } else {
+    if (const auto start = open_on_tracks_.extract(id)) name = name_buffer_ = start.mapped();
+    if (event.is_added) arguments_.push_back({names_.unfinished, uint64_t{1}});
   }
-  const auto start = open_on_tracks_.extract(id);
-  if (!start.empty()) name = start.mapped();
-  if (event.is_added) arguments_.push_back({names_.unfinished, uint64_t{1}});
-  Write(FxtEventKind::kAsyncEnd, event, Shared(name), id);
+  // Perfetto pairs them within a process, and the two threads need not be of one.
+  encoder_.Write({.kind = is_start ? FxtEventKind::kAsyncBegin : FxtEventKind::kAsyncEnd,
+                  .time = event.time,
+                  .thread = {.pid = mark.pid, .tid = RowOf(event.thread).shown.tid},
+                  .name = Shared(name),
+                  .id = id},
+                 arguments_);
 }
 
-// "state=1800000 cpu_id=3", after a clock's name, which can hold blanks.
 bool FxtEvents::WriteKernelCounter(const TraceEvent& event) {
-  const bool is_clock = scan::Equal(event.name, "clock_set_rate");
-  const bool is_idle = scan::Equal(event.name, "cpu_idle");
-  if (!is_clock && !is_idle && !scan::Equal(event.name, "cpu_frequency")) return false;
-  std::string_view text = event.body;
-  std::string_view name = event.name;
-  if (is_clock) {
-    name = text.substr(0, text.rfind(" state="));
-    text = scan::TrimLeft(text.substr(name.size()));
-  }
-  const std::optional<int64_t> state =
-      scan::Skip(text, "state=") ? scan::TakeInteger(text) : std::nullopt;
-  const std::optional<uint64_t> cpu =
-      scan::Skip(text, " cpu_id=") ? scan::TakeDigits(text) : std::nullopt;
-  if (!state || !cpu || name.empty()) return false;
+  using enum PowerState::Kind;
+  const std::optional<PowerState> power = ParsePowerState(event);
+  if (!power) return false;
   // An idle state of -1 is awake. HongMeng's clocks also carry temperatures, so they get no unit.
-  const FxtArgument value{is_clock || is_idle ? names_.state : names_.khz,
-                          is_idle ? int64_t{static_cast<int32_t>(*state)} : *state};
+  const FxtArgument value{
+      power->kind == kFrequency ? names_.khz : names_.state,
+      power->kind == kIdle ? int64_t{static_cast<int32_t>(power->state)} : power->state};
   encoder_.Write({.kind = FxtEventKind::kCounter,
                   .time = event.time,
                   .thread = kKernel,
-                  .name = Shared(name),
-                  .id = is_clock ? 0 : *cpu},
+                  .name = power->kind == kClock  ? Shared(power->name)
+                          : power->kind == kIdle ? names_.cpu_idle
+                                                 : names_.cpu_frequency,
+                  .id = power->kind == kClock ? 0 : power->cpu},
                  {&value, 1});
   has_kernel_counters_ = true;
   return true;
 }
 
-void FxtEvents::Write(FxtEventKind kind, const TraceEvent& event, const FxtText& name,
-                      uint64_t id) {
-  if (Raw(event.thread) >= named_threads_.size())
-    named_threads_.resize(context_.model.threads.size());
-  ThreadId& named = named_threads_[Raw(event.thread)];
-  if (named == ThreadId::kNone) {
-    // Only a scheduling event that could not be read comes without its process.
-    const Thread thread = context_.model.threads[event.thread];
-    named = thread.pid != 0 ? event.thread
-                            : directory_.Resolve(thread.tid, context_.model.strings[thread.name]);
-  }
+const FxtEvents::Row& FxtEvents::AddRow(ThreadId id) {
+  // Only a scheduling event that could not be read comes without its process.
+  const Thread thread = context_.model.threads[id];
+  const ThreadId named =
+      thread.pid != 0 ? id : directory_.Resolve(thread.tid, context_.model.strings[thread.name]);
+  if (Raw(id) >= rows_.size()) rows_.resize(context_.model.threads.size());
+  return rows_[Raw(id)] = {
+             .named = named, .shown = encoder_.Introduce(named), .depth = &depths_[id]};
+}
+
+void FxtEvents::Write(FxtEventKind kind, const TraceEvent& event, const FxtText& name) {
   encoder_.Write({.kind = kind,
                   .time = event.time,
-                  .thread = encoder_.Introduce(named),
+                  .thread = RowOf(event.thread).shown,
                   .category = event.is_mark ? StringId::kEmpty : names_.ftrace,
-                  .name = name,
-                  .id = id},
+                  .name = name},
                  arguments_);
 }
 
@@ -178,22 +185,41 @@ void FxtEvents::AddArgumentsOf(const Mark& mark) {
 }
 
 // What is not "key=value", or finds no room in the record, is kept as text.
-void FxtEvents::AddFields(std::string_view text, char separator) {
+void FxtEvents::AddFields(std::string_view text, char separator, size_t most) {
   while (!text.empty()) {
-    if (arguments_.size() + 1 == FxtEncoder::kMaxArguments) {
+    if (arguments_.size() + 1 == most) {
       arguments_.push_back({Shared("more"), text});
       return;
     }
-    const std::string_view key = text.substr(0, KeySize(text));
-    if (!key.empty()) text.remove_prefix(key.size() + 1);
-    const std::string_view value = TakeValue(text, separator);
-    FxtArgument argument{key.empty() ? names_.text : Shared(key), value};
-    // With a leading zero it may be octal or hex.
-    const bool is_padded = value.size() > 1 && value[0] == '0';
-    if (const std::optional<int64_t> number = scan::ToInteger(value); number && !is_padded)
-      argument.value = *number;
-    arguments_.push_back(argument);
+    const std::string_view key = TakeKey(text);
+    AddText(key.empty() ? names_.text : Shared(key), TakeValue(text, separator));
   }
+}
+
+void FxtEvents::AddFields(std::span<const EventField> fields) {
+  size_t most = FxtEncoder::kMaxArguments - fields.size();  // Each that follows needs a place.
+  for (const EventField& field : fields) {
+    ++most;
+    const StringId key = field.key == StringId::kEmpty ? names_.text : field.key;
+    std::string_view text = field.text;
+    if (field.is_number) {
+      arguments_.push_back({key, field.number});
+    } else if (scan::Find(text, '=') == text.size() || arguments_.size() + 1 == most) {
+      AddText(key, text);
+    } else {
+      if (field.key != StringId::kEmpty) AddText(key, TakeValue(text, ' '));
+      AddFields(text, ' ', most);
+    }
+  }
+}
+
+void FxtEvents::AddText(const FxtText& key, std::string_view value) {
+  FxtArgument argument{key, value};
+  // With a leading zero it may be octal or hex.
+  const bool is_padded = value.size() > 1 && value[0] == '0';
+  if (const std::optional<int64_t> number = scan::ToInteger(value); number && !is_padded)
+    argument.value = *number;
+  arguments_.push_back(argument);
 }
 
 FxtText FxtEvents::Shared(std::string_view text) {

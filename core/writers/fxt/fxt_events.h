@@ -21,6 +21,7 @@ class FxtEvents final : public EventSink {
   FxtEvents(FxtEncoder& encoder, Context& context);
 
   void OnEvents(std::span<const TraceEvent> events) override;
+  bool takes_fields() const override { return true; }
 
   // Writes the names that only the whole trace gives.
   void Finish();
@@ -28,17 +29,37 @@ class FxtEvents final : public EventSink {
  private:
   struct Names {
     StringId ftrace, text, value, state, khz, level, tags, chain, category, track, cookie,
-        unfinished;
+        unfinished, cpu_idle, cpu_frequency;
+  };
+  struct Row {
+    ThreadId named{};  // The id to write the thread under.
+    FxtThread shown;
+    uint32_t* depth = nullptr;  // Null until the thread has come.
+  };
+  // One that has no further arguments.
+  struct Begin {
+    StringId name{};
+    StringId level{};
+    StringId tags{};
   };
 
+  const Row& RowOf(ThreadId thread) {
+    const bool is_known = Raw(thread) < rows_.size() && rows_[Raw(thread)].depth != nullptr;
+    return is_known ? rows_[Raw(thread)] : AddRow(thread);
+  }
+  const Row& AddRow(ThreadId id);
+
   void WriteMark(const TraceEvent& event);
+  void WriteBegin(const TraceEvent& event);
   void WriteEnd(const TraceEvent& event);
   void WriteAsync(const TraceEvent& event, const Mark& mark);
   bool WriteKernelCounter(const TraceEvent& event);
-  void Write(FxtEventKind kind, const TraceEvent& event, const FxtText& name, uint64_t id = 0);
+  void Write(FxtEventKind kind, const TraceEvent& event, const FxtText& name);
 
   void AddArgumentsOf(const Mark& mark);
-  void AddFields(std::string_view text, char separator);
+  void AddFields(std::string_view text, char separator, size_t most = FxtEncoder::kMaxArguments);
+  void AddFields(std::span<const EventField> fields);
+  void AddText(const FxtText& key, std::string_view value);
   FxtText Shared(std::string_view text);
 
   FxtEncoder& encoder_;
@@ -49,7 +70,8 @@ class FxtEvents final : public EventSink {
   PerTrack<uint32_t> depths_;
   uint64_t too_deep_ = 0;
   bool has_kernel_counters_ = false;
-  std::vector<ThreadId> named_threads_;  // By thread: the id to write it under, if it has come.
+  std::vector<Row> rows_;      // By thread.
+  std::vector<Begin> begins_;  // By BodyId.
   TextMap<StringId> shared_;
   absl::flat_hash_map<uint64_t, std::string> open_on_tracks_;  // Their ends do not name them.
   std::vector<FxtArgument> arguments_;

@@ -5,8 +5,6 @@
 namespace tracemill {
 namespace {
 
-constexpr int64_t kIdleWeight = INT32_MIN;
-
 // The format has no state for an uninterruptible sleep.
 FxtThreadState StateOf(std::string_view letters) {
   if (letters.starts_with('R')) return FxtThreadState::kRunning;
@@ -18,13 +16,6 @@ FxtThreadState StateOf(std::string_view letters) {
 
 }  // namespace
 
-FxtScheduling::FxtScheduling(FxtEncoder& encoder, Model& model)
-    : encoder_(encoder),
-      model_(model),
-      incoming_weight_(model.strings.Intern("incoming_weight")),
-      outgoing_weight_(model.strings.Intern("outgoing_weight")),
-      waker_(model.strings.Intern("waker")) {}
-
 bool FxtScheduling::Write(const TraceEvent& event) {
   if (const std::optional<ContextSwitch> change = ParseContextSwitch(event)) {
     Switch(event, *change);
@@ -35,7 +26,7 @@ bool FxtScheduling::Write(const TraceEvent& event) {
   return woken.has_value();
 }
 
-FxtScheduling::Known& FxtScheduling::Find(const Task& task) {
+inline FxtScheduling::Known& FxtScheduling::Find(const Task& task) {
   Known& known = tasks_[task.tid];
   if (known.name.empty()) known.name = task.name.empty() ? kUnknownThreadName : task.name;
   return known;
@@ -56,33 +47,25 @@ void FxtScheduling::Switch(const TraceEvent& event, const ContextSwitch& change)
   next.cpu = event.cpu;
   next.since = event.time;
   running_[event.cpu] = change.next.tid;
-  WriteSwitch({.time = event.time,
-               .cpu = event.cpu,
-               .outgoing_tid = change.previous.tid,
-               .outgoing_state = state,
-               .incoming_tid = change.next.tid},
-              change.previous.priority, change.next.priority);
+  encoder_.Write({.time = event.time,
+                  .cpu = event.cpu,
+                  .outgoing_tid = change.previous.tid,
+                  .outgoing_state = state,
+                  .incoming_tid = change.next.tid,
+                  .outgoing_priority = change.previous.priority,
+                  .incoming_priority = change.next.priority});
 }
 
 // The switch that took the CPU's thread off was lost. Without one, it would run on for ever.
 void FxtScheduling::StopUnseen(Nanoseconds time, uint32_t cpu) {
   const int32_t tid = std::exchange(running_[cpu], 0);
   if (tid == 0) return;
-  Known& known = tasks_.find(tid)->second;
+  Known& known = tasks_[tid];
   if (known.state != State::kRunning || known.cpu != cpu) return;
   known.state = State::kAsleep;
   if (time < known.since) return;  // An earlier input has followed a later one.
-  WriteSwitch(
-      {.time = time, .cpu = cpu, .outgoing_tid = tid, .outgoing_state = FxtThreadState::kBlocked},
-      0, 0);
-}
-
-void FxtScheduling::WriteSwitch(const FxtContextSwitch& change, int32_t outgoing_priority,
-                                int32_t incoming_priority) {
-  const FxtArgument weights[] = {
-      {incoming_weight_, change.incoming_tid == 0 ? kIdleWeight : int64_t{incoming_priority}},
-      {outgoing_weight_, change.outgoing_tid == 0 ? kIdleWeight : int64_t{outgoing_priority}}};
-  encoder_.Write(change, weights);
+  encoder_.Write(
+      {.time = time, .cpu = cpu, .outgoing_tid = tid, .outgoing_state = FxtThreadState::kBlocked});
 }
 
 // Waking a thread that is awake changes nothing, but Perfetto would end its time on the CPU.
@@ -90,13 +73,12 @@ void FxtScheduling::Wake(const TraceEvent& event, const Task& task) {
   Known& known = Find(task);
   if (task.tid == 0 || known.state != State::kAsleep) return;
   known.state = State::kRunnable;
-  const FxtArgument waker{waker_, FxtKoid{model_.threads[event.thread].tid}};
-  encoder_.WriteWakeup(event.time, event.cpu, task.tid, {&waker, 1});
+  encoder_.WriteWakeup(event.time, event.cpu, task.tid, model_.threads[event.thread].tid);
 }
 
 void FxtScheduling::NameThreads(ThreadDirectory& directory) {
   std::vector<int32_t> tids;
-  for (const auto& [tid, known] : tasks_) {
+  for (const auto& [tid, known] : tasks_.entries()) {
     if (tid != 0) tids.push_back(tid);
   }
   std::ranges::sort(tids);

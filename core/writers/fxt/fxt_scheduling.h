@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "model/events/scheduling.h"
 #include "model/events/thread_directory.h"
+#include "model/events/tid_map.h"
 #include "writers/fxt/fxt_encoder.h"
 
 namespace tracemill {
@@ -13,7 +13,7 @@ namespace tracemill {
 // Writes context switches and wake-ups as the format's own records.
 class FxtScheduling {
  public:
-  FxtScheduling(FxtEncoder& encoder, Model& model);
+  FxtScheduling(FxtEncoder& encoder, Model& model) : encoder_(encoder), model_(model) {}
 
   // Returns whether the event is one of them.
   bool Write(const TraceEvent& event);
@@ -34,16 +34,11 @@ class FxtScheduling {
   Known& Find(const Task& task);
   void Switch(const TraceEvent& event, const ContextSwitch& change);
   void StopUnseen(Nanoseconds time, uint32_t cpu);
-  void WriteSwitch(const FxtContextSwitch& change, int32_t outgoing_priority,
-                   int32_t incoming_priority);
   void Wake(const TraceEvent& event, const Task& task);
 
   FxtEncoder& encoder_;
   Model& model_;
-  StringId incoming_weight_;
-  StringId outgoing_weight_;
-  StringId waker_;
-  absl::flat_hash_map<int32_t, Known> tasks_;
+  TidMap<Known> tasks_;
   std::vector<int32_t> running_;  // By CPU.
 };
 

@@ -62,6 +62,21 @@ TEST_F(FxtEventsTest, PairsAsyncMarksAcrossSpellingsAndChains) {
               ElementsAre(file.ids[2], file.ids[3], testing::Ne(file.ids[3]), testing::_));
 }
 
+TEST_F(FxtEventsTest, PutsAnAsyncSliceInTheProcessThatItsMarksName) {
+  AddMarks({"S|1|load|5"});
+  thread = fxt.model.threads.Intern({.tid = 8});
+  AddMarks({"F|1|load|5"});
+  EXPECT_THAT(Decoded(fxt.Finish()).events,
+              ElementsAre("1/7 start load@0 cookie=5", "1/8 finish load@1"));
+}
+
+TEST_F(FxtEventsTest, WritesARepeatedBeginAsItDidTheFirst) {
+  AddMarks({"B|1|H:a|I62", "B|1|b", "E", "E", "B|1|H:a|I62", "B|1|b"});
+  const Decoded file(fxt.Finish());
+  EXPECT_EQ(file.events[4], "1/7 B H:a@4 level='info' tags='62'");
+  EXPECT_EQ(file.events[5], "1/7 B b@5");
+}
+
 TEST_F(FxtEventsTest, WritesCounters) {
   Add("cpu_frequency", "state=1800000 cpu_id=3");
   Add("cpu_idle", "state=4294967295 cpu_id=4");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { joined, u32, u64 } from "../support/fields.mjs";
-import { asHongMengPages, asText } from "../support/made_hitrace.mjs";
+import { asHongMengPages, asProfilerFile, asText } from "../support/made_hitrace.mjs";
 import { capped, edited, expectWarning, GIB } from "./capped.mjs";
 
 const THREAD = { tid: 7, tgid: 7, name: "main" };
@@ -45,6 +45,20 @@ test("hitrace: nested marks", () => {
     eventOf("mark", [0, "B|7|a"], 1000 * at),
   );
   expectWarning(/more than 65,536 deep/, asText(begins), { to: "fxt" });
+});
+
+test("hitrace: async slices open at once", () => {
+  const line = (letter) => (_, at) => `a-7 [0] 1.0: print: ${letter}|7|a|${at}\n`;
+  const marks = [..."SF"].flatMap((letter) => Array.from({ length: 250_010 }, line(letter)));
+  const { status, stderr } = capped(marks.join(""), { to: "fxt" });
+  assert.equal(status, 0);
+  assert.match(stderr, /250,000 others were open \(10\)/);
+  assert.doesNotMatch(stderr, /have no/);
+});
+
+test("OHOSPROF: batches that overlap", () => {
+  const backwards = Array.from({ length: 3000 }, (_, at) => eventOf("irqExit", [5, 1], 3000 - at));
+  expectWarning(/more than 1,024 batches/, asProfilerFile(backwards), { to: "systrace" });
 });
 
 test("hitrace: tables", () => {

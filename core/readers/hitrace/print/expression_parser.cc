@@ -9,8 +9,6 @@ namespace {
 
 using enum Operand::Kind;
 
-constexpr uint32_t kRecordEnd = UINT16_MAX;
-
 struct BinaryOperator {
   std::string_view sign;
   int precedence;

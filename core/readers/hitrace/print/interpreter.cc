@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/byte_reader.h"
-#include "model/events/event_stream.h"
 #include "readers/hitrace/print/line_buffer.h"
 
 namespace tracemill::hitrace {
@@ -12,12 +11,21 @@ namespace {
 uint32_t BeginOf(uint64_t range) { return static_cast<uint32_t>(range); }
 uint32_t EndOf(uint64_t range) { return static_cast<uint32_t>(range >> 32); }
 
-uint64_t Load(Bytes record, uint64_t offset, IntType type) {
-  if (offset > record.size() || record.size() - offset < type.size) return 0;
-  const char* const at = AsText(record).data() + offset;
-  if (type.size == 4) return type.Wrap(LoadUnchecked<uint32_t>(at));
-  if (type.size == 8) return LoadUnchecked<uint64_t>(at);
-  return type.Wrap(type.size == 2 ? LoadUnchecked<uint16_t>(at) : LoadUnchecked<uint8_t>(at));
+uint64_t LoadFromShort(Bytes record, size_t offset) {
+  uint64_t word = 0;
+  std::memcpy(&word, &record[offset], record.size() - offset);
+  return word;
+}
+
+// It takes a whole word that holds the integer, so as not to branch on the size.
+[[gnu::always_inline]] inline uint64_t Load(Bytes record, uint64_t offset, IntType type) {
+  if (offset > record.size() || record.size() - offset < type.size) [[unlikely]]
+    return 0;
+  const auto at = static_cast<size_t>(offset);
+  if (record.size() < sizeof(uint64_t)) [[unlikely]]
+    return type.Wrap(LoadFromShort(record, at));
+  const size_t word_at = std::min(at, record.size() - sizeof(uint64_t));
+  return type.Wrap(LoadUnchecked<uint64_t>(record.data() + word_at) >> (8 * (at - word_at)));
 }
 
 // From the range's begin to the end of the record, as a C pointer would reach.
@@ -27,6 +35,16 @@ Bytes From(Bytes record, uint64_t range) {
 
 Bytes Within(Bytes record, uint64_t range) {
   return From(record.first(std::min<size_t>(EndOf(range), record.size())), range);
+}
+
+// Returns whether it is printable ASCII.
+[[gnu::always_inline]] inline bool PrintString(std::string_view text, LineBuffer& out) {
+  size_t size = scan::FindUnusual(text);
+  const bool is_plain = size == text.size() || text[size] == '\0';
+  if (!is_plain) [[unlikely]]
+    size = text.substr(0, text.find('\0')).size();
+  out.Add({text.data(), size});
+  return is_plain;
 }
 
 void PrintAddress(uint64_t address, LineBuffer& out) {
@@ -128,11 +146,31 @@ LineBuffer::Column ColumnOf(const uint64_t* width_and_precision, uint32_t style)
 
 }  // namespace
 
-size_t Interpreter::Run(const Program& program, Bytes record, uint32_t cpu, std::span<char> room) {
+size_t Interpreter::Run(const Program& program, Bytes record, uint32_t cpu, std::span<char> room,
+                        std::span<EventField> fields) {
   LineBuffer out(room);
+  bool is_plain = program.is_plain;
+  EventField* field = fields.data();
+  size_t given = 0;  // Of the text.
+  // A blank follows each, so that no character can span two.
+  const auto give_text = [&] [[gnu::always_inline]] (uint32_t key) {
+    *field++ = {.key = StringId{key}, .text = {room.data() + given, out.size() - given}};
+    out.Add(' ');
+    given = out.size();
+  };
+  const auto give_number = [&] [[gnu::always_inline]] (uint32_t key, uint64_t number,
+                                                       bool is_signed) {
+    if (is_signed || number <= INT64_MAX) [[likely]] {
+      *field++ = {.key = StringId{key}, .is_number = true, .number = static_cast<int64_t>(number)};
+    } else {
+      out.AddDecimal(number);
+      give_text(key);
+    }
+  };
   uint64_t* top = stack_.data();  // The first free place.
-  const Instruction* const end = program.code.data() + program.code.size();
-  for (const Instruction* at = program.code.data(); at != end; ++at) {
+  const Code& code = fields.empty() ? program.code : program.field_code;
+  const Instruction* const end = code.data() + code.size();
+  for (const Instruction* at = code.data(); at != end; ++at) {
     const auto& [op, type, size, value] = *at;
     switch (op) {
       case Op::kConstant:
@@ -172,16 +210,22 @@ size_t Interpreter::Run(const Program& program, Bytes record, uint32_t cpu, std:
       case Op::kPrintText:
         out.Add({program.text.data() + value, size});
         break;
-      case Op::kPrintString: {
-        const std::string_view text = AsText(Within(record, *--top));
-        out.Add({text.data(), scan::Find(text, '\0')});
+      case Op::kPrintString:
+        is_plain &= PrintString(AsText(Within(record, *--top)), out);
         break;
-      }
+      case Op::kPrintFixedString:
+        is_plain &= PrintString(AsText(Within(record, value)), out);
+        break;
+      case Op::kPrintStringAt:
+        is_plain &= PrintString(AsText(From(record, Load(record, value, type))), out);
+        break;
       case Op::kPrintKernelString:
         PrintKernelString(kernel_, *--top, out);
+        is_plain = false;
         break;
       case Op::kPrintCharacter:
         out.Add(static_cast<char>(*--top));
+        is_plain = false;
         break;
       case Op::kPrintDecimal:
         out.AddDecimal(type.Wrap(*--top), type.is_signed);
@@ -196,6 +240,7 @@ size_t Interpreter::Run(const Program& program, Bytes record, uint32_t cpu, std:
         break;
       case Op::kPrintSymbol:
         PrintSymbol(kernel_, *--top, value == 1, out);
+        is_plain = false;
         break;
       case Op::kPrintSymbolic:
         PrintSymbolic({program.names.data() + value, size}, *--top, out);
@@ -217,6 +262,7 @@ size_t Interpreter::Run(const Program& program, Bytes record, uint32_t cpu, std:
         break;
       case Op::kPrintThreadName:
         PrintThreadName(kernel_, *--top, cpu, out);
+        is_plain = false;
         break;
       case Op::kPrintSchedInfo:
         PrintSchedInfo(From(record, *--top), value == 1, out);
@@ -228,12 +274,26 @@ size_t Interpreter::Run(const Program& program, Bytes record, uint32_t cpu, std:
         top -= 3;
         out.FitSince(static_cast<size_t>(top[2]), ColumnOf(top, size));
         break;
+      case Op::kGiveText:
+        give_text(size);
+        break;
+      case Op::kGiveNumber:
+        give_number(size, type.Wrap(*--top), type.is_signed);
+        break;
+      case Op::kGiveField:
+        give_number(size, Load(record, value, type), type.is_signed);
+        break;
+      case Op::kEqual:
+        --top;
+        top[-1] = type.Wrap(top[-1] ^ top[0]) == 0 ? 1 : 0;
+        break;
       default:
         --top;
         top[-1] = Calculate(op, type, top[-1], top[0]);
         break;
     }
   }
+  was_plain_ = is_plain;
   return out.size();
 }
 

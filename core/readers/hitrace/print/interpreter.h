@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/types.h"
+#include "model/events/event_stream.h"
 #include "readers/hitrace/print/program.h"
 #include "symbols/symbol_table.h"
 
@@ -23,11 +24,17 @@ class Interpreter {
   explicit Interpreter(const KernelTables& kernel) : kernel_(kernel), stack_(Program::kMaxSize) {}
 
   // Prints a record, and returns the size of the text. What lies outside the record reads as zero.
-  size_t Run(const Program& program, Bytes record, uint32_t cpu, std::span<char> room);
+  // Given room for `fields`, it runs the program's field code.
+  size_t Run(const Program& program, Bytes record, uint32_t cpu, std::span<char> room,
+             std::span<EventField> fields = {});
+
+  // Whether the last run is known to have printed only printable ASCII.
+  bool was_plain() const { return was_plain_; }
 
  private:
   const KernelTables& kernel_;
   std::vector<uint64_t> stack_;
+  bool was_plain_ = false;
 };
 
 }  // namespace tracemill::hitrace

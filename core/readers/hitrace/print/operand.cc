@@ -12,6 +12,20 @@ Operand Checked(Operand operand) {
   return operand;
 }
 
+constexpr IntType kOffset{.size = 2, .is_signed = false};
+
+// For an array field, and for HongMeng's `(char *)REC + (REC->__data_loc_name & 0xffff)`.
+std::optional<Instruction> PrintInOneStep(const Operand& string) {
+  const Code& code = string.code;
+  if (string.kind != kRange || code[0].op != Op::kConstant) return std::nullopt;
+  if (code.size() == 1) return Instruction{.op = Op::kPrintFixedString, .value = code[0].value};
+  if (code.size() == 3 && code[0].value == uint64_t{kRecordEnd} << 32 && code[1].op == Op::kField &&
+      code[1].type == kOffset && code[2].op == Op::kAdvance && code[2].type.size == 1) {
+    return Instruction{.op = Op::kPrintStringAt, .type = kOffset, .value = code[1].value};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<uint64_t> Operand::constant() const {
@@ -71,6 +85,11 @@ Operand Binary(Op op, Operand left, const Operand& right) {
     return Constant(Calculate(op, type, *a, *b), result_type);
   }
   if (left.kind != kInteger || right.kind != kInteger) return {};
+  if (op == Op::kAnd && right.constant() == 0xffff && left.code.size() == 1 &&
+      left.code[0].op == Op::kField && left.code[0].type.size >= kOffset.size) {
+    left.code[0].type = kOffset;
+    return {.kind = kInteger, .type = result_type, .code = std::move(left.code)};
+  }
   left.code.append_range(right.code);  // In place, so that a long chain takes linear time.
   left.code.push_back({.op = op, .type = type});
   return Checked({.kind = kInteger, .type = result_type, .code = std::move(left.code)});
@@ -118,6 +137,8 @@ Operand Choose(const Operand& condition, Operand if_true, Operand if_false) {
 
 Operand AsString(Operand operand) {
   if (operand.kind == kText) return operand;
+  if (const std::optional<Instruction> print = PrintInOneStep(operand))
+    return {.kind = kText, .code = {*print}};
   if (operand.kind == kRange) return Apply(kText, {{kRange, operand}}, {.op = Op::kPrintString});
   return Apply(kText, {{kInteger, operand}}, {.op = Op::kPrintKernelString});
 }

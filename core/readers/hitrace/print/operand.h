@@ -10,6 +10,8 @@
 
 namespace tracemill::hitrace {
 
+inline constexpr uint32_t kRecordEnd = UINT16_MAX;  // Of a range that runs on to the last byte.
+
 struct Operand {
   enum class Kind : uint8_t {
     kInvalid,

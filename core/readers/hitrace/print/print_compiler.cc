@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/scan.h"
 #include "readers/hitrace/print/expression_parser.h"
+#include "readers/hitrace/print/field_compiler.h"
 
 namespace tracemill::hitrace {
 namespace {
@@ -29,19 +30,25 @@ struct Conversion {
 class PrintCompiler {
  public:
   PrintCompiler(const EventFormat& format, uint8_t long_size)
-      : long_size_(long_size),
+      : name_(format.name),
+        long_size_(long_size),
         tokens_(format.print_format, long_size),
         arguments_(tokens_, format, long_size, program_) {}
 
-  std::optional<Program> Compile() && {
+  std::optional<Program> Compile(StringTable* keys) && {
     if (tokens_.kind() != Tokens::Kind::kString) return std::nullopt;
     const std::string format = tokens_.TakeString();
     Operand all{.kind = kText};
+    FieldCompiler fields;
     for (rest_ = format; !rest_.empty() && all.ok();) {
       const bool has_conversion = rest_.contains('%');
       const std::string_view text = scan::TakeUntil(rest_, '%');
       if (!text.empty()) all = Join(std::move(all), Literal(text, program_));
-      if (has_conversion) all = Join(std::move(all), CompileConversion());
+      fields.AddText(text);
+      if (!has_conversion) continue;
+      const Operand conversion = CompileConversion();
+      all = Join(std::move(all), conversion);
+      fields.AddConversion(conversion);
     }
     // Arguments that are left over do no harm.
     const bool is_whole = tokens_.kind() == Tokens::Kind::kEnd || tokens_.Take(",");
@@ -49,6 +56,12 @@ class PrintCompiler {
       return std::nullopt;
     }
     program_.code = std::move(all.code);
+    if (keys != nullptr) fields.Compile(name_, *keys, program_);
+    const auto is_plain = [](std::string_view text) {
+      return scan::FindUnusual(text) == text.size();
+    };
+    program_.is_plain =
+        is_plain(program_.text) && std::ranges::all_of(program_.names, is_plain, &NamedValue::name);
     return std::move(program_);
   }
 
@@ -138,6 +151,7 @@ class PrintCompiler {
                                       {.op = Op::kPrintSymbol, .value = has_offset ? 1U : 0U}));
   }
 
+  std::string_view name_;
   uint8_t long_size_;
   Program program_;
   Tokens tokens_;
@@ -163,12 +177,13 @@ std::pair<std::string_view, std::string> Describe(const Field& field) {
 
 }  // namespace
 
-std::optional<Program> CompilePrintFormat(const EventFormat& format, uint8_t long_size) {
+std::optional<Program> CompilePrintFormat(const EventFormat& format, uint8_t long_size,
+                                          StringTable* keys) {
   if (format.print_format.size() > kMaxPrintFormatSize) return std::nullopt;
-  return PrintCompiler(format, long_size).Compile();
+  return PrintCompiler(format, long_size).Compile(keys);
 }
 
-Program CompileFieldList(EventFormat format, uint8_t long_size) {
+Program CompileFieldList(EventFormat format, uint8_t long_size, StringTable* keys) {
   std::string text;
   std::string arguments;
   for (const Field& field : format.fields) {
@@ -178,7 +193,7 @@ Program CompileFieldList(EventFormat format, uint8_t long_size) {
     absl::StrAppend(&arguments, ", ", argument);
   }
   format.print_format = absl::StrCat("\"", text, "\"", arguments);
-  return CompilePrintFormat(format, long_size).value_or(Program());
+  return CompilePrintFormat(format, long_size, keys).value_or(Program());
 }
 
 }  // namespace tracemill::hitrace

@@ -43,6 +43,8 @@ enum class Op : uint8_t {
 
   kPrintText,          // Prints the text: `size` characters from `value`.
   kPrintString,        // range
+  kPrintFixedString,   // Prints the string in the range `value`.
+  kPrintStringAt,      // Prints the string at the offset that the 16 bits at `value` give.
   kPrintKernelString,  // address
   kPrintCharacter,     // integer
   kPrintDecimal,       // integer, as `type`
@@ -58,6 +60,11 @@ enum class Op : uint8_t {
   kPrintSchedInfo,     // range: with the two last numbers if `value` is 1.
   kStartColumn,        // Pushes the size of the output.
   kEndColumn,          // width, precision, start: fits what was printed since, by the Style.
+
+  // Each adds an EventField with the key `size`.
+  kGiveText,    // What was printed since the last one.
+  kGiveNumber,  // integer, as `type`
+  kGiveField,   // The integer of `type` at offset `value`.
 };
 
 // The flags of a conversion.
@@ -89,8 +96,12 @@ struct Program {
   static constexpr int64_t kMaxWidth = 1024;
 
   Code code;
+  // Gives the same as `field_count` fields, and prints no keys or numbers. Empty if it cannot.
+  Code field_code;
+  size_t field_count = 0;
   std::string text;
   std::vector<NamedValue> names;
+  bool is_plain = false;  // The text and the names are printable ASCII.
 };
 
 // One of the operations on two integers. Division by zero gives zero.

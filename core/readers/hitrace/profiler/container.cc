@@ -97,7 +97,9 @@ std::optional<PluginData> ContainerWalk::ReadMessage() {
   ProtoFields envelope(cursor_.Take(size));
   while (envelope.Advance()) {
     if (envelope.number() == kPluginName) data.plugin = envelope.text();
-    if (envelope.number() == kData) data.message = envelope.bytes();
+    if (envelope.number() != kData) continue;
+    data.message = envelope.bytes();
+    data.message_offset = cursor_.offset() - envelope.rest().size() - data.message.size();
   }
   if (!envelope.ok()) ReportDamagedMessage(at, diagnostics_);
   return data;

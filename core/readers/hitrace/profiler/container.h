@@ -34,6 +34,7 @@ struct PluginData {
   FileOffset offset{};
   uint64_t size = 0;
   Bytes message;  // What a message's envelope holds.
+  FileOffset message_offset{};
 };
 
 class ContainerWalk {

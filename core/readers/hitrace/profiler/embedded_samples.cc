@@ -8,13 +8,19 @@
 namespace tracemill::hitrace {
 namespace {
 
-// The plugins of one session start and stop within seconds of each other.
-constexpr uint64_t kNearEvents = 60'000'000'000;
+// A wide margin for clocks that drift apart.
+constexpr uint64_t kMargin = 60'000'000'000;
 
-constexpr Problem kFarFromEvents{
-    "hiprofiler.samples-far-from-events", Severity::kWarning,
-    "samples were taken more than a minute outside the trace's time, and are not among its lines",
+constexpr Problem kOtherClock{
+    "hiprofiler.samples-on-another-clock", Severity::kWarning,
+    "samples are dated before the profiler started, so they are on another clock than the trace, "
+    "and are not among its lines",
     "FXT and pprof have them. Record with hiperf's `--clockid` set to the trace's clock."};
+constexpr Problem kNotLinedUp{
+    "hiprofiler.samples-not-lined-up", Severity::kNote,
+    "the file has no clock readings to line the samples up with the events by",
+    "They may be apart by as long as the device has slept. Record with hiperf's `--clockid` set to "
+    "the trace's clock."};
 
 }  // namespace
 
@@ -23,8 +29,8 @@ EmbeddedSamples::EmbeddedSamples(const ReaderSetup& setup, const ClockSnapshot& 
     : setup_(setup),
       clocks_(clocks),
       has_events_((setup.summary.streams & kEventStream) != 0),
-      keeps_only_near_events_(has_events_ && setup.out.events != nullptr &&
-                              setup.out.events->use() == EventUse::kCopy),
+      shares_lines_(has_events_ && setup.out.events != nullptr &&
+                    setup.out.events->use() == EventUse::kCopy),
       source_(std::make_shared<SliceSource>(setup.source, recording.offset, recording.size)),
       own_summary_{.file = setup.summary.file} {}
 
@@ -35,8 +41,13 @@ Result<Work> EmbeddedSamples::Step() {
         TM_TRY(kPerfFormat.open({source_, setup_.context, setup_.symbols, own_summary_, out}));
   }
   if (TM_TRY(reader_->Step()) == Work::kMore) return Work::kMore;
-  if (far_from_events_ > 0)
-    setup_.context.diagnostics.Add(kFarFromEvents, {.count = far_from_events_});
+  if (left_out_ > 0) setup_.context.diagnostics.Add(kOtherClock, {.count = left_out_});
+  // With readings that differ, it tells which names are of one clock.
+  constexpr ClockSnapshot kKinds{1, 2, 3, 4};
+  if (has_events_ && clocks_.boot == 0 &&
+      kKinds.Of(own_summary_.clock) != kKinds.Of(setup_.summary.clock)) {
+    setup_.context.diagnostics.Add(kNotLinedUp, {.count = 0});
+  }
   Describe();
   return Work::kDone;
 }
@@ -48,19 +59,24 @@ uint64_t EmbeddedSamples::Shift() const {
   return has_events_ && from != 0 && to != 0 ? to - from : 0;
 }
 
+// The header's clocks were read as the profiler started, which no sample of the session precedes.
+bool EmbeddedSamples::IsOnAnotherClock(Nanoseconds first_sample) const {
+  const Nanoseconds start{clocks_.Of(setup_.summary.clock)};
+  const Nanoseconds earliest = std::min(start, setup_.summary.first_time);
+  return earliest > first_sample && earliest - first_sample > kMargin;
+}
+
 void EmbeddedSamples::OnSamples(std::span<const Sample> samples) {
+  if (samples.empty()) return;
   const uint64_t shift = Shift();
-  shifted_.clear();
-  for (Sample sample : samples) {
-    sample.time = sample.time + shift;
-    if (keeps_only_near_events_ && (sample.time + kNearEvents < setup_.summary.first_time ||
-                                    sample.time > setup_.summary.last_time + kNearEvents)) {
-      ++far_from_events_;
-    } else {
-      shifted_.push_back(sample);
-    }
+  if (!is_left_out_) is_left_out_ = shares_lines_ && IsOnAnotherClock(samples.front().time + shift);
+  if (*is_left_out_) {
+    left_out_ += samples.size();
+    return;
   }
-  if (!shifted_.empty()) setup_.out.samples->OnSamples(shifted_);
+  shifted_.assign_range(samples);
+  for (Sample& sample : shifted_) sample.time = sample.time + shift;
+  setup_.out.samples->OnSamples(shifted_);
 }
 
 // The recording says more of the device than the trace does.

@@ -23,17 +23,19 @@ class EmbeddedSamples final : private SampleSink {
  private:
   void OnSamples(std::span<const Sample> samples) override;
   uint64_t Shift() const;
+  bool IsOnAnotherClock(Nanoseconds first_sample) const;
   void Describe();
 
   ReaderSetup setup_;
   ClockSnapshot clocks_;
   bool has_events_;
-  bool keeps_only_near_events_;
+  bool shares_lines_;  // With a copy of the events.
   std::shared_ptr<Source> source_;
   Summary own_summary_;
   std::unique_ptr<Reader> reader_;
   std::vector<Sample> shifted_;
-  uint64_t far_from_events_ = 0;
+  std::optional<bool> is_left_out_;  // The first sample decides for all.
+  uint64_t left_out_ = 0;
 };
 
 }  // namespace tracemill::hitrace

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
-#include "base/scan.h"
 #include "base/proto_fields.h"
+#include "base/scan.h"
 
 namespace tracemill::hitrace {
 namespace {
@@ -68,21 +68,6 @@ Field FieldOf(std::string_view entry, size_t index) {
   return field;
 }
 
-// Returns where it lies, as a dynamic field has it.
-uint64_t AppendArray(const Field& field, Bytes bytes, std::vector<std::byte>& record) {
-  const size_t begin = record.size();
-  if (begin >= kMaxRecordSize) return 0;
-  if (field.type == kByte) {
-    record.append_range(bytes.first(std::min(bytes.size(), kMaxRecordSize - begin)));
-  } else {
-    for (ByteReader in(bytes); !in.empty() && record.size() + kSlotSize <= kMaxRecordSize;) {
-      const uint64_t element = in.ReadUleb();
-      record.append_range(std::as_bytes(std::span(&element, 1)));
-    }
-  }
-  return (record.size() - begin) << 16 | begin;
-}
-
 }  // namespace
 
 std::optional<EventFormat> PluginEventFormat(uint64_t number) {
@@ -100,17 +85,40 @@ std::optional<EventFormat> PluginEventFormat(uint64_t number) {
   return format;
 }
 
-bool LayOutRecord(const std::vector<Field>& fields, Bytes message, std::vector<std::byte>& record) {
-  record.assign((fields.size() + 1) * kSlotSize, std::byte{0});
+RecordLayout::RecordLayout() : record_(kMaxRecordSize) {}
+
+// Returns where it lies, as a dynamic field has it.
+inline uint64_t RecordLayout::AppendArray(const Field& field, Bytes bytes) {
+  const size_t begin = size_;
+  if (field.type == kByte) {
+    const std::string_view text = AsText(bytes).substr(0, kMaxRecordSize - begin);
+    scan::Copy(record_.data() + begin, text);
+    size_ += text.size();
+  } else {
+    for (ByteReader in(bytes); !in.empty() && size_ + kSlotSize <= kMaxRecordSize;
+         size_ += kSlotSize) {
+      const uint64_t element = ReadVarint(in);
+      std::memcpy(&record_[size_], &element, sizeof element);
+    }
+  }
+  return (size_ - begin) << 16 | begin;
+}
+
+std::optional<Bytes> RecordLayout::LayOut(std::span<const Field> fields, Bytes message) {
+  constexpr size_t kUsualSize = 8 * kSlotSize;  // A constant size needs no call.
+  size_ = (fields.size() + 1) * kSlotSize;
+  std::memset(record_.data(), 0, kUsualSize);
+  if (size_ > kUsualSize) std::memset(record_.data(), 0, size_);
   ProtoFields in(message);
   while (in.Advance()) {
     if (in.number() == 0 || in.number() > fields.size()) continue;
     const Field& field = fields[static_cast<size_t>(in.number() - 1)];
     const uint64_t value =
-        field.shape == Field::Shape::kScalar ? in.value() : AppendArray(field, in.bytes(), record);
-    std::memcpy(&record[field.offset], &value, sizeof value);
+        field.shape == Field::Shape::kScalar ? in.value() : AppendArray(field, in.bytes());
+    std::memcpy(&record_[field.offset], &value, sizeof value);
   }
-  return in.ok();
+  if (!in.ok()) return std::nullopt;
+  return AsBytes({record_.data(), size_});
 }
 
 }  // namespace tracemill::hitrace

@@ -16,7 +16,18 @@ extern const std::string_view kPluginEventTable;
 // Of the body with this field number. Only events that viewers parse have a print format.
 std::optional<EventFormat> PluginEventFormat(uint64_t number);
 
-// Refills `record`. Returns whether the message is sound.
-bool LayOutRecord(const std::vector<Field>& fields, Bytes message, std::vector<std::byte>& record);
+class RecordLayout {
+ public:
+  RecordLayout();
+
+  // Nothing if the message is damaged. Valid until the next call.
+  std::optional<Bytes> LayOut(std::span<const Field> fields, Bytes message);
+
+ private:
+  uint64_t AppendArray(const Field& field, Bytes bytes);
+
+  std::vector<char> record_;  // Room for the largest.
+  size_t size_ = 0;
+};
 
 }  // namespace tracemill::hitrace

@@ -5,18 +5,16 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/text.h"
-#include "model/events/event_sorter.h"
 #include "readers/hitrace/hitrace_formats.h"
 #include "readers/hitrace/profiler/container.h"
 #include "readers/hitrace/profiler/embedded_samples.h"
-#include "readers/hitrace/profiler/ftrace_plugin.h"
+#include "readers/hitrace/profiler/ftrace_events.h"
 
 namespace tracemill {
 namespace hitrace {
 namespace {
 
 constexpr uint64_t kBytesPerStep = uint64_t{2} << 20;
-constexpr int kEventsPerStep = 1 << 16;
 constexpr size_t kMaxNamedPlugins = 32;
 constexpr size_t kMaxPluginName = 128;
 
@@ -25,72 +23,62 @@ constexpr Problem kOtherPlugin{"hiprofiler.other-plugins", Severity::kNote,
                                "the data of a plugin other than ftrace and hiperf was left out",
                                kOpenInSmartPerf};
 
-// The CPUs' batches overlap in time, so the events are sorted in scratch storage.
 class ProfilerReader final : public Reader {
  public:
   explicit ProfilerReader(const ReaderSetup& setup)
-      : setup_(setup),
-        sorter_(setup.context.scratch),
-        ftrace_(setup.context.model, sorter_),
-        out_(setup) {
+      : setup_(setup), walk_(*setup.source, setup.context.diagnostics) {
     setup.summary.system = "OpenHarmony";
-    walk_.emplace(*setup.source, setup.context.diagnostics);
   }
 
   Result<Work> Step() override {
     if (phase_ == Phase::kSamples) return ReadSamples();
     if (phase_ == Phase::kSurvey) {
       TM_TRY(Survey());
-    } else if (phase_ == Phase::kDecode) {
-      Decode();
     } else {
-      SendEvents();
+      ReadEvents();
     }
     return Work::kMore;
   }
 
   double progress() const override {
     double within =
-        static_cast<double>(walk_->offset()) / static_cast<double>(setup_.source->size());
-    if (phase_ == Phase::kSend)
-      within = static_cast<double>(sent_) / static_cast<double>(sorter_.size());
+        static_cast<double>(walk_.offset()) / static_cast<double>(setup_.source->size());
+    if (phase_ == Phase::kEvents)
+      within =
+          static_cast<double>(events_->events_read()) / static_cast<double>(ftrace_.event_count());
     if (phase_ == Phase::kSamples) within = samples_ ? samples_->progress() : 0;
     return (Raw(phase_) + within) / (Raw(Phase::kSamples) + 1);
   }
 
  private:
-  enum class Phase : uint8_t { kSurvey, kDecode, kSend, kSamples };
-
-  // Returns whether the walk is done.
-  template <typename Visit>
-  bool Walk(Visit visit) {
-    const FileOffset stop = walk_->offset() + kBytesPerStep;
-    while (!walk_->done() && walk_->offset() < stop) {
-      if (const std::optional<PluginData> data = walk_->Advance()) visit(*data);
-    }
-    return walk_->done();
-  }
+  enum class Phase : uint8_t { kSurvey, kEvents, kSamples };
 
   Status Survey() {
-    if (!Walk([this](const PluginData& data) { SurveyData(data); })) return Ok();
-    ftrace_.EndSurvey();
-    clocks_ = walk_->clocks();
-    if (!ftrace_.has_events() && recordings_.empty()) return NothingToConvert();
+    const FileOffset stop = walk_.offset() + kBytesPerStep;
+    while (!walk_.done() && walk_.offset() < stop) {
+      if (const std::optional<PluginData> data = walk_.Advance()) SurveyData(*data);
+    }
+    if (!walk_.done()) return Ok();
+    ftrace_.Finish(setup_.context.diagnostics);
+    const bool has_events = ftrace_.event_count() > 0;
+    if (!has_events && recordings_.empty()) return NothingToConvert();
     setup_.summary.streams =
-        (ftrace_.has_events() ? kEventStream : 0) | (recordings_.empty() ? 0 : kSampleStream);
+        (has_events ? kEventStream : 0) | (recordings_.empty() ? 0 : kSampleStream);
     setup_.summary.facts.push_back({"Plugins", absl::StrJoin(plugins_, ", ")});
     for (const std::string& plugin : plugins_) {
-      if (plugin == FtracePlugin::kName || plugin == kHiperfPlugin) continue;
+      if (plugin == kFtracePlugin || plugin == kHiperfPlugin) continue;
       setup_.context.diagnostics.Add(kOtherPlugin, {.count = 0, .detail = plugin});
     }
-    walk_.emplace(*setup_.source, repeated_diagnostics_);
-    phase_ = ftrace_.has_events() ? Phase::kDecode : Phase::kSamples;
+    if (has_events) events_.emplace(setup_, ftrace_);
+    phase_ = has_events ? Phase::kEvents : Phase::kSamples;
     return Ok();
   }
 
   void SurveyData(const PluginData& data) {
     if (data.kind == PluginData::Kind::kPerfData && data.size > 0) recordings_.push_back(data);
-    if (data.plugin == FtracePlugin::kName) ftrace_.Survey(data.message);
+    if (data.plugin == kFtracePlugin && !ftrace_.Add(data)) {
+      ReportDamagedMessage(data.offset, setup_.context.diagnostics);
+    }
     if (!data.plugin.empty() && !data.plugin.ends_with("_config") &&
         plugins_.size() < kMaxNamedPlugins) {
       plugins_.insert(Printable(data.plugin.substr(0, kMaxPluginName)));
@@ -108,44 +96,28 @@ class ProfilerReader final : public Reader {
         absl::StrCat(kOpenInSmartPerf, " ", kRecordAgain));
   }
 
-  void Decode() {
-    const auto decode = [this](const PluginData& data) {
-      if (data.plugin != FtracePlugin::kName || ftrace_.Decode(data.message)) return;
-      ReportDamagedMessage(data.offset, setup_.context.diagnostics);
-    };
-    if (!Walk(decode)) return;
-    ftrace_.Finish(out_.losses(), setup_.context.diagnostics);
-    sorter_.Rewind();
-    phase_ = Phase::kSend;
-  }
-
-  void SendEvents() {
-    for (int count = 0; count < kEventsPerStep; ++count, ++sent_) {
-      const TraceEvent* const event = sorter_.Next();
-      if (event == nullptr) return EndEvents();
-      out_.AddCopy(*event);
-    }
-  }
-
-  void EndEvents() {
+  void ReadEvents() {
+    Result<Work> work = events_->Step();
+    if (work == Work::kMore) return;
+    events_.reset();
     Summary& summary = setup_.summary;
     phase_ = Phase::kSamples;
-    if (Status status = out_.Finish(); !status) {
-      failures_.push_back(std::move(status).error());
+    if (!work) {
+      failures_.push_back(std::move(work).error());
       summary.streams &= ~kEventStream;
       return;
     }
     has_read_any_ = true;
     summary.clock = ftrace_.clock();
-    if (const uint64_t then = clocks_.Of(summary.clock); then != 0) {
-      summary.unix_time = summary.first_time + (clocks_.real - then);
+    if (const uint64_t then = walk_.clocks().Of(summary.clock); then != 0) {
+      summary.unix_time = summary.first_time + (walk_.clocks().real - then);
     }
   }
 
   // A recording that cannot be read costs only itself.
   Result<Work> ReadSamples() {
     if (next_recording_ == recordings_.size()) return Conclude();
-    if (!samples_) samples_.emplace(setup_, clocks_, recordings_[next_recording_]);
+    if (!samples_) samples_.emplace(setup_, walk_.clocks(), recordings_[next_recording_]);
     Result<Work> work = samples_->Step();
     if (work == Work::kMore || (!work && work.error().kind == ErrorKind::kUsage)) return work;
     has_read_any_ = has_read_any_ || work;
@@ -167,15 +139,11 @@ class ProfilerReader final : public Reader {
 
   ReaderSetup setup_;
   Phase phase_ = Phase::kSurvey;
-  std::optional<ContainerWalk> walk_;
-  Diagnostics repeated_diagnostics_;  // The second walk meets what the first has reported.
-  ClockSnapshot clocks_;
+  ContainerWalk walk_;
   std::set<std::string> plugins_;
 
-  EventSorter sorter_;
-  FtracePlugin ftrace_;
-  EventOutput out_;
-  uint64_t sent_ = 0;
+  FtraceSurvey ftrace_;
+  std::optional<FtraceEvents> events_;
 
   std::vector<PluginData> recordings_;
   size_t next_recording_ = 0;

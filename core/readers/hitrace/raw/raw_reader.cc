@@ -4,9 +4,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "base/byte_reader.h"
-#include "base/cached_source.h"
 #include "model/events/merge_heap.h"
+#include "model/events/tid_map.h"
 #include "readers/hitrace/hitrace_formats.h"
+#include "readers/hitrace/merged_source.h"
 #include "readers/hitrace/raw/cpu_records.h"
 #include "readers/hitrace/raw/raw_tables.h"
 #include "readers/hitrace/record_printer.h"
@@ -16,17 +17,14 @@ namespace hitrace {
 namespace {
 
 constexpr uint16_t kMagic = 0xdf49;
-constexpr int kEventsPerStep = 1 << 16;
+constexpr int kEventsPerStep = 1 << 14;
 constexpr double kIndexingShare = 0.05;
-
-// Each CPU reads at a place of its own.
-constexpr size_t kBlockSize = size_t{256} << 10;
-constexpr size_t kMaxBlocks = 64;
 
 // A format, compiled when its first record comes.
 struct EventKind {
-  EventKind(const EventFormat& format, uint8_t long_size)
-      : printer(format, long_size),
+  EventKind(const EventFormat& format, uint8_t long_size, EventOutput& out)
+      : printer(format, long_size, out.keys()),
+        number(out.KindOf(printer.name())),
         flags_at(OffsetOf(format, "common_flags", 2)),
         preempt_count_at(OffsetOf(format, "common_preempt_count", 3)),
         tid_at(OffsetOf(format, "common_pid", 4)) {}
@@ -37,6 +35,7 @@ struct EventKind {
   }
 
   RecordPrinter printer;
+  uint32_t number;
   uint16_t flags_at;
   uint16_t preempt_count_at;
   uint16_t tid_at;
@@ -50,10 +49,8 @@ class RawEvents {
         tables_(std::move(tables)),
         interpreter_(tables_.kernel),
         out_(setup),
-        source_(setup.source, kBlockSize,
-                std::min(kMaxBlocks, 4 + (2 * index.runs_by_cpu().size()))),
-        pages_{source_, kind, tables_.long_size, out_.losses(), setup.context.diagnostics},
-        wants_all_bodies_(setup.out.events != nullptr && !WantsOnlyMarks(setup.out.events->use())) {
+        source_(SourceForPlaces(setup.source, index.runs_by_cpu().size())),
+        pages_{source_, kind, tables_.long_size, out_.losses(), setup.context.diagnostics} {
     for (const EventFormat& format : tables_.formats) {
       if (format.id >= by_id_.size()) by_id_.resize(format.id + 1U);
       by_id_[format.id].format = &format;
@@ -99,24 +96,23 @@ class RawEvents {
       return;
     }
     Slot& slot = by_id_[id];
-    if (!slot.kind) slot.kind = std::make_unique<EventKind>(*slot.format, tables_.long_size);
+    if (!slot.kind) slot.kind = std::make_unique<EventKind>(*slot.format, tables_.long_size, out_);
     EventKind& kind = *slot.kind;
-    TraceEvent event{.time = time,
-                     .thread = ThreadOf(ReadField<int32_t>(record, kind.tid_at)),
-                     .cpu = cpu,
-                     .flags = FlagColumns(ReadField<uint8_t>(record, kind.flags_at),
-                                          ReadField<uint8_t>(record, kind.preempt_count_at))};
+    const auto tid = ReadField<int32_t>(record, kind.tid_at);
+    ThreadId& thread = threads_[tid];
+    if (thread == ThreadId::kNone) [[unlikely]]
+      thread = ThreadOf(tid);
+    TraceEvent event{.time = time, .thread = thread, .cpu = cpu};
     kind.printer.Name(event);
-    // A context switch can name a thread that the file's table lacks.
-    if (wants_all_bodies_ || event.is_mark ||
-        setup_.context.model.threads[event.thread].name == StringId::kEmpty) {
-      kind.printer.Print(record, interpreter_, out_.batch(), event);
-    }
-    out_.Add(event);
+    const Detail detail = out_.Count(event, kind.number);
+    if (detail == Detail::kNothing) return;
+    event.flags = FlagColumns(ReadField<uint8_t>(record, kind.flags_at),
+                              ReadField<uint8_t>(record, kind.preempt_count_at));
+    kind.printer.Print(record, interpreter_, out_.batch(), event, detail);
+    out_.batch().Add(event);
   }
 
   ThreadId ThreadOf(int32_t tid) {
-    if (const auto known = threads_.find(tid); known != threads_.end()) return known->second;
     Model& model = setup_.context.model;
     Thread thread{.tid = tid};
     if (const auto tgid = tables_.tgids.find(tid); tgid != tables_.tgids.end())
@@ -124,7 +120,7 @@ class RawEvents {
     const auto name = tables_.kernel.thread_names.find(tid);
     if (name != tables_.kernel.thread_names.end()) thread.name = model.strings.Intern(name->second);
     if (tid == 0) thread.name = model.strings.Intern(kIdleThreadName);
-    return threads_[tid] = model.threads.Intern(thread);
+    return model.threads.Intern(thread);
   }
 
   ReaderSetup setup_;
@@ -133,11 +129,10 @@ class RawEvents {
   EventOutput out_;
   CachedSource source_;
   PageContext pages_;
-  bool wants_all_bodies_;
   std::vector<Slot> by_id_;
   std::vector<std::unique_ptr<CpuRecords>> cpus_;
   MergeHeap heap_;
-  absl::flat_hash_map<int32_t, ThreadId> threads_;
+  TidMap<ThreadId> threads_;
   uint64_t undescribed_ = 0;
 };
 

@@ -10,7 +10,9 @@
 #include "model/events/event_sorter.h"
 #include "model/events/event_stage.h"
 #include "model/events/mark.h"
+#include "model/events/merge_heap.h"
 #include "model/events/scheduling.h"
+#include "model/events/tid_map.h"
 
 namespace tracemill {
 namespace {
@@ -73,6 +75,45 @@ TEST(EventSorter, SortsAcrossChunksAndKeepsTiesInOrder) {
   }
 }
 
+TEST(MergeHeap, MergesByTimeAndThenByOrder) {
+  std::mt19937 random(3);
+  for (uint32_t sources = 1; sources < 20; ++sources) {
+    MergeHeap heap;
+    std::vector<uint64_t> times(sources);
+    const auto advance = [&](uint32_t source) {
+      return Nanoseconds{times[source] += random() % 4};
+    };
+    for (uint32_t source = 0; source < sources; source += 1 + (random() % 2))
+      heap.Add(source, advance(source), sources - source);
+    std::vector<std::pair<uint64_t, uint64_t>> merged;
+    while (!heap.empty()) {
+      const uint32_t source = heap.first();
+      merged.emplace_back(times[source], sources - source);
+      times[source] > 50 ? heap.RemoveFirst() : heap.MoveFirst(advance(source), sources - source);
+    }
+    EXPECT_TRUE(std::ranges::is_sorted(merged));
+    EXPECT_TRUE(std::ranges::all_of(times, [](uint64_t time) { return time == 0 || time > 50; }));
+  }
+}
+
+TEST(TidMap, KeepsTidsWithTheSameLowBitsApart) {
+  TidMap<int> counts;
+  for (const int32_t tid : {5, 5 + (1 << 20), 5, -1, 0, 5}) ++counts[tid];
+  EXPECT_EQ(counts[5], 3);
+  EXPECT_EQ(counts[5 + (1 << 20)], 1);
+  EXPECT_EQ(counts.entries().size(), 4U);
+}
+
+struct ChosenTimes final : EventChoice {
+  bool KeepsThread(ThreadId /*thread*/) override { return true; }
+  bool KeepsCpu(uint32_t /*cpu*/) override { return true; }
+  bool KeepsSlice(std::string_view /*name*/) override { return true; }
+  bool limits_times() const override { return true; }
+  const RangeSet& TimesOf(ThreadId /*thread*/) override { return times; }
+
+  RangeSet times = RangeSet::All();
+};
+
 // Gives one thread's marks the times 0, 1, 2... and shows what comes out as "time:mark".
 class Stage : public testing::Test, private EventSink {
  protected:
@@ -80,7 +121,8 @@ class Stage : public testing::Test, private EventSink {
     use_ = use;
     out.clear();
     const ThreadId thread = context.model.threads.Intern({.pid = 1, .tid = 1});
-    const auto stage = EventStage::Create(context, nullptr, *this);
+    const auto stage =
+        EventStage::Create(context, choice.times.is_all() ? nullptr : &choice, *this);
     uint64_t time = 0;
     for (const std::string& mark : marks) {
       const TraceEvent event{.time = Nanoseconds{time++},
@@ -97,6 +139,7 @@ class Stage : public testing::Test, private EventSink {
 
   Scratch scratch;
   Context context{.scratch = scratch};
+  ChosenTimes choice;
   std::vector<std::string> out;
 
  private:
@@ -147,11 +190,29 @@ TEST_F(Stage, LeavesRecursionAlone) {
 }
 
 TEST_F(Stage, CutsSlicesToTheChosenTimes) {
-  context.options.begin_ns = 3;
-  context.options.end_ns = 6;
+  choice.times = RangeSet({{.begin = 3, .end = 6}});
   EXPECT_EQ(Run({"B|1|a", "B|1|before", "E", "B|1|b", "E", "B|1|c", "B|1|after", "E", "E", "E"},
                 EventUse::kCopy),
-            "3:B|1|a 3:B|1|b 4:E 5:B|1|c 6:E 6:E");
+            "3:B|1|a 3:B|1|b 4:E 5:B|1|c 6:E|1+ 6:E|1+");
+}
+
+TEST_F(Stage, ShowsASliceInEachRangeThatItReachesInto) {
+  choice.times = RangeSet({{.begin = 2, .end = 3}, {.begin = 4, .end = 7}, {.begin = 8}});
+  EXPECT_EQ(Run({"B|1|a", "S|1|x|5", "C|1|c|1", "C|1|c|2", "B|1|b", "E", "F|1|x|5", "E", "C|1|c|3"},
+                EventUse::kCopy),
+            "2:C|1|c|1 2:B|1|a 2:S|1|x|5 3:E|1+ 3:F|1|x|5+ 4:B|1|a 4:B|1|b 4:S|1|x|5 5:E 6:F|1|x|5 "
+            "7:E 8:C|1|c|3");
+}
+
+TEST_F(Stage, KeepsMarksThatItsTableHasNoRoomFor) {
+  std::vector<std::string> marks;
+  for (int frame = 0; frame < 100; ++frame) {
+    marks.push_back(absl::StrCat("B|1|", frame, std::string(50'000, 'x')));
+    marks.push_back(absl::StrCat("E|1|", frame));
+  }
+  Run(marks);
+  ASSERT_EQ(out.size(), marks.size());
+  for (size_t at = 0; at < marks.size(); ++at) ASSERT_EQ(out[at], absl::StrCat(at, ":", marks[at]));
 }
 
 TEST_F(Stage, KeepsRandomMarksBalancedUnderEveryFilter) {
@@ -160,14 +221,17 @@ TEST_F(Stage, KeepsRandomMarksBalancedUnderEveryFilter) {
     const auto maybe = [&random](uint64_t limit) {
       return random() % 2 == 0 ? Options::Number(1 + (random() % limit)) : std::nullopt;
     };
-    context.options = {.begin_ns = maybe(20), .max_depth = maybe(4), .min_duration_ns = maybe(6)};
-    if (random() % 2 == 0) context.options.end_ns = 21 + (random() % 40);
+    context.options = {.max_depth = maybe(4), .min_duration_ns = maybe(6)};
+    const uint64_t first = maybe(20).value_or(0);
+    const uint64_t last = 31 + (random() % 40);
+    choice.times =
+        RangeSet({{.begin = first, .end = 25}, {.begin = 20 + (random() % 10), .end = last}});
     std::vector<std::string> marks(60);
     for (std::string& mark : marks)
       mark = random() % 2 == 0 ? "E" : absl::StrCat("B|1|", random() % 2 == 0 ? "a" : "b");
     const std::string all = Run(marks);
     uint64_t depth = 0;
-    uint64_t last_time = context.options.begin_ns.value_or(0);
+    uint64_t last_time = first;
     for (const std::string& event : out) {
       ASSERT_GE(std::stoull(event), last_time) << all;
       last_time = std::stoull(event);
@@ -175,7 +239,7 @@ TEST_F(Stage, KeepsRandomMarksBalancedUnderEveryFilter) {
       ASSERT_LE(depth, context.options.max_depth.value_or(marks.size())) << all;
     }
     ASSERT_EQ(depth, 0U) << all;
-    ASSERT_LE(last_time, context.options.end_ns.value_or(marks.size())) << all;
+    ASSERT_LE(last_time, last) << all;
   }
 }
 
