@@ -21,7 +21,7 @@ inline constexpr Problem kSaturatedCounts{"branches.saturated", Severity::kWarni
                                           ""};
 
 constexpr uint64_t SaturatingAdd(uint64_t a, uint64_t b) {
-  return b > kMaxBranchCount - a ? kMaxBranchCount : a + b;
+  return a + b < a ? kMaxBranchCount : a + b;
 }
 
 constexpr uint64_t SaturatingProduct(uint64_t a, uint64_t b) {

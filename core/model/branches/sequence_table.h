@@ -45,6 +45,8 @@ class SequenceTable {
     std::vector<Entry> entries;
     size_t sorted = 0;  // Those after this many are new, in any order, and may repeat.
 
+    void Prefetch() const;
+    size_t LowerBound(const Entry& entry) const;
     void Add(const Entry& entry, size_t& guess);
     void Sort();
   };

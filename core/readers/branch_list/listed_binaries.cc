@@ -39,34 +39,40 @@ ListedBinaries::Placed ListedBinaries::Place(const ListedFile& file) {
 
 void ListedBinaries::Walk(const Placed& file, std::span<const Sequence> sequences) {
   using enum etm::InstructionSet;
+  if (sequences.empty()) return;
   const Machine machine = file.image != nullptr ? file.image->machine() : Machine::kOther;
   const bool is_readable = machine == Machine::kArm64 || machine == Machine::kArm;
   etm::BlockCache& cache = file.code->cache();
-  for (const Sequence& sequence : sequences) {
-    const uint64_t thumb_bit = sequence.address & 1;
-    const etm::InstructionSet set = machine == Machine::kArm64 ? kA64
-                                    : thumb_bit != 0           ? kT32
-                                                               : kA32;
-    const auto start = is_readable ? file.AddressOf(sequence.address - thumb_bit) : std::nullopt;
-    Walk(start ? cache.BlockAt(*start, {set}) : cache.opaque(), sequence);
-  }
+  const uint64_t thumb_bit = sequences.front().address & 1;
+  const etm::InstructionSet set = machine == Machine::kArm64 ? kA64 : thumb_bit != 0 ? kT32 : kA32;
+  const auto start =
+      is_readable ? file.AddressOf(sequences.front().address - thumb_bit) : std::nullopt;
+  etm::BasicBlock& first = start ? cache.BlockAt(*start, {set}) : cache.opaque();
+  for (const Sequence& sequence : sequences) Walk(first, sequence);
 }
 
 void ListedBinaries::Walk(etm::BasicBlock& first, const Sequence& sequence) {
   etm::BlockCache& cache = *first.cache;
   etm::BasicBlock* block = &first;
   uint32_t index = 0;
-  while (index < sequence.bit_count && block != nullptr && !block->is_opaque()) {
+  const uint64_t count = sequence.count;
+  for (; index < sequence.bit_count && block != nullptr; ++index) {
     const bool is_taken = sequence.IsTaken(index);
-    if (!block->is_walkable || (!is_taken && block->is_always_taken)) {
-      cache.CountMismatch();
-      break;
+    etm::BasicBlock* next = block->quiet[is_taken];
+    if (next == nullptr) [[unlikely]] {
+      if (block->is_opaque()) break;
+      if (!block->is_walkable || (!is_taken && block->is_always_taken)) {
+        cache.CountMismatch();
+        break;
+      }
+      // With a return stack, atoms can follow an indirect branch whose target the list lacks.
+      next = is_taken && block->is_indirect ? nullptr : &cache.Next(*block, is_taken);
+      if (next != nullptr && next->is_walkable) block->quiet[is_taken] = next;
     }
-    ++index;
-    block->passes[is_taken] = SaturatingAdd(block->passes[is_taken], sequence.count);
-    // With a return stack, atoms can follow an indirect branch whose target the list lacks.
-    block = is_taken && block->is_indirect ? nullptr : &cache.Next(*block, is_taken);
+    block->passes[is_taken] = SaturatingAdd(block->passes[is_taken], count);
+    block = next;
   }
+  if (index == sequence.bit_count) return;
   const uint64_t left = SaturatingProduct(sequence.bit_count - index, sequence.count);
   if (block != nullptr && block->is_opaque()) {
     block->passes[0] = SaturatingAdd(block->passes[0], left);

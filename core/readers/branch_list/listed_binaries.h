@@ -32,6 +32,7 @@ class ListedBinaries {
   };
 
   Placed Place(const ListedFile& file);
+  // The sequences have one address.
   void Walk(const Placed& file, std::span<const Sequence> sequences);
 
   // Gives the counts to the sink, if there is one, and to the coverage.

@@ -34,7 +34,7 @@ void NameTable::AddEvidence(const Place& place) {
 }
 
 FrameId NameTable::FrameAt(const Place& place) {
-  const auto [entry, is_new] = frames_.try_emplace(place.Key());
+  const auto [entry, is_new] = frames_.try_emplace(place);
   if (is_new) entry->second = context_.model.frames.Intern(MakeFrame(place));
   return entry->second;
 }

@@ -2,11 +2,11 @@
 
 #include <memory>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_map.h"
+#include "base/word_hash.h"
 #include "model/context.h"
 #include "readers/perf/line_maker.h"
 #include "symbols/symbol_store.h"
@@ -19,7 +19,14 @@ struct Place {
   int32_t name = -1;  // An index into the file's names.
   ElfAddress address{};
 
-  auto Key() const { return std::tuple(file, name, address); }
+  bool operator==(const Place&) const = default;
+
+  struct Hash {
+    size_t operator()(const Place& place) const {
+      return HashWords(Raw(place.address),
+                       uint64_t{place.file} << 32 | static_cast<uint32_t>(place.name));
+    }
+  };
 };
 
 // Makes the model's frames from a report's lists of names. Binaries that the user gave add lines,
@@ -58,7 +65,7 @@ class NameTable {
   const ProguardMapping* proguard_ = nullptr;
   absl::node_hash_map<uint32_t, File> files_;
   absl::flat_hash_map<BinaryId, std::unique_ptr<BinaryImage>> images_;
-  absl::flat_hash_map<decltype(Place().Key()), FrameId> frames_;
+  absl::flat_hash_map<Place, FrameId, Place::Hash> frames_;
 };
 
 }  // namespace tracemill::simpleperf_report

@@ -13,6 +13,7 @@
 #include "readers/simpleperf_report/entry_cursor.h"
 #include "readers/simpleperf_report/name_table.h"
 #include "readers/simpleperf_report/report.pb.h"
+#include "readers/simpleperf_report/stack_entry.h"
 
 namespace tracemill::simpleperf_report {
 namespace {
@@ -33,14 +34,7 @@ constexpr Problem kBadEntries{"simpleperf-report.bad-entries", Severity::kWarnin
                               "damaged entries were skipped", ""};
 
 // An entry's only field starts at its first byte.
-bool IsTimed(Bytes entry) {
-  const int field = std::to_integer<int>(entry.front()) >> 3;
-  return field == wire::Entry::kStackFieldNumber || field == wire::Entry::kContextSwitchFieldNumber;
-}
-
-Place PlaceOf(const wire::Place& place) {
-  return {.file = place.file(), .name = place.name(), .address = ElfAddress{place.address()}};
-}
+int FieldOf(Bytes entry) { return std::to_integer<int>(entry.front()) >> 3; }
 
 // Names follow the samples that use them, so it reads the file twice.
 class ReportReader final : public Reader {
@@ -84,9 +78,10 @@ class ReportReader final : public Reader {
   }
 
   void Survey(Bytes entry) {
-    if (IsTimed(entry)) {
-      if (cursor_.offset() > kEvidenceEnd || !Parse(entry)) return;
-      for (const wire::Place& place : entry_.stack().places()) names_.AddEvidence(PlaceOf(place));
+    if (FieldOf(entry) == wire::Entry::kContextSwitchFieldNumber) return;
+    if (FieldOf(entry) == StackEntry::kFieldNumber) {
+      if (cursor_.offset() > kEvidenceEnd || !stack_.Parse(entry)) return;
+      for (const Place& place : stack_.places) names_.AddEvidence(place);
     } else if (!Parse(entry)) {
       CountBad(entry);
     } else if (entry_.has_names()) {
@@ -130,24 +125,22 @@ class ReportReader final : public Reader {
   }
 
   void Replay(Bytes entry) {
-    if (!IsTimed(entry)) return;
-    if (!Parse(entry) || entry_.stack().event() >= events_.size()) {
-      CountBad(entry);
-    } else if (entry_.has_stack()) {
-      AddSample(entry_.stack());
-    } else if (const wire::Switch& change = entry_.context_switch(); change.is_in()) {
-      queue_->AddWakeUp(change.tid(), Nanoseconds{change.time()});
+    if (FieldOf(entry) == StackEntry::kFieldNumber) {
+      stack_.Parse(entry) && stack_.event < events_.size() ? AddSample() : CountBad(entry);
+    } else if (FieldOf(entry) == wire::Entry::kContextSwitchFieldNumber) {
+      if (!Parse(entry)) return CountBad(entry);
+      const wire::Switch& change = entry_.context_switch();
+      if (change.is_in()) queue_->AddWakeUp(change.tid(), Nanoseconds{change.time()});
     }
   }
 
-  void AddSample(const wire::Stack& stack) {
+  void AddSample() {
     frames_.clear();
-    for (const wire::Place& place : stack.places())
-      frames_.push_back(names_.FrameAt(PlaceOf(place)));
-    const Sample sample{.time = Nanoseconds{stack.time()},
-                        .weight = stack.weight(),
-                        .event = events_[stack.event()]};
-    queue_->Add(stack.tid(), ThreadOf(stack.tid()), frames_, {&sample, 1});
+    for (const Place& place : stack_.places) frames_.push_back(names_.FrameAt(place));
+    const Sample sample{.time = stack_.time,
+                        .weight = stack_.weight,
+                        .event = events_[static_cast<size_t>(stack_.event)]};
+    queue_->Add(stack_.tid, ThreadOf(stack_.tid), frames_, {&sample, 1});
   }
 
   // A thread that is not listed stands as a process of its own.
@@ -180,6 +173,7 @@ class ReportReader final : public Reader {
   std::optional<perf::OffCpuPairer> out_;  // Set for the second pass.
   std::optional<perf::SampleQueue> queue_;
   std::vector<FrameId> frames_;
+  StackEntry stack_;
   wire::Entry entry_;
   wire::About about_;
   std::vector<EventId> events_;

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "base/byte_reader.h"
 #include "containers/compressor.h"
 #include "model/branches/branch_list.h"
 #include "model/branches/list_layout.h"
@@ -16,8 +15,7 @@ namespace field = list_fields;
 constexpr size_t kChunkSize = size_t{8} << 20;
 // Readers take LBR data in one message if they can, so it is only split to stay clear of the limit.
 constexpr size_t kLbrChunksPerMessage = 64;
-constexpr size_t kBytesPerStep = size_t{2} << 20;
-constexpr size_t kUsualBytesPerLbrEntry = 20;
+constexpr size_t kBytesPerStep = size_t{1} << 19;
 
 class ListWriter final : public Writer {
  public:
@@ -41,6 +39,7 @@ class ListWriter final : public Writer {
       return Fail("the list is over the limit of 1 GiB for the old layout",
                   "Leave out --old-layout.");
     }
+    EndPiece();
     if (is_done || is_full) WriteMessage();
     if (!is_done) return Work::kMore;
     list_.WarnOfSaturation();
@@ -49,7 +48,24 @@ class ListWriter final : public Writer {
   }
 
  private:
-  size_t size() const { return message_.bytes().size(); }
+  struct OpenPart {
+    size_t head;   // Among the pieces.
+    size_t start;  // Of its bytes, in the message.
+  };
+
+  size_t size() const { return size_of_pieces_ + message_.size(); }
+
+  void EndPiece() {
+    size_of_pieces_ += message_.size();
+    pieces_.push_back(message_.Take());
+  }
+
+  // Its head is left for when its length is known.
+  void BeginPart() {
+    EndPiece();
+    part_ = {.head = pieces_.size(), .start = size()};
+    pieces_.emplace_back();
+  }
 
   Status Begin() {
     TM_TRY(list_.Close());
@@ -61,9 +77,6 @@ class ListWriter final : public Writer {
       out_.Put(kBranchListVersion);
       out_.Put(uint8_t{options_.compress});
     }
-    message_.Reserve(
-        std::min(list_.lbr_samples().entry_count(), chunk_size_ / kUsualBytesPerLbrEntry) *
-        kUsualBytesPerLbrEntry);
     return Ok();
   }
 
@@ -72,7 +85,7 @@ class ListWriter final : public Writer {
     BranchList::File& file = list_.files()[next_file_];
     if (addresses_.empty()) addresses_ = file.sequences.SortedAddresses();
     if (!part_) {
-      part_ = message_.Begin(field::List::kEtmBinary);
+      BeginPart();
       message_.Text(field::EtmBinary::kPath, file.path);
       if (!file.build_id.empty())
         message_.Text(field::EtmBinary::kBuildId, file.build_id.PaddedHex());
@@ -109,7 +122,7 @@ class ListWriter final : public Writer {
 
   bool AddLbrSamples(size_t until) {
     const LbrTable& samples = list_.lbr_samples();
-    if (!part_) part_ = message_.Begin(field::List::kLbrPart);
+    if (!part_) BeginPart();
     do {
       const LbrPlace ip = samples.SampleAt(next_, entries_);
       const size_t sample = message_.Begin(field::LbrPart::kSample);
@@ -153,19 +166,25 @@ class ListWriter final : public Writer {
       if (listed.kind == CodeKind::kKernel) AddKernel(field::EtmBinary::kKernel, listed);
       message_.Number(field::EtmBinary::kHasFileOffsets, listed.has_file_offsets);
     }
-    message_.End(*std::exchange(part_, std::nullopt));
+    EndPiece();
+    message_.Head(list_.is_lbr() ? field::List::kLbrPart : field::List::kEtmBinary,
+                  size() - part_->start);
+    size_of_pieces_ += message_.size();
+    pieces_[part_->head] = message_.Take();
+    part_.reset();
   }
 
   void WriteMessage() {
     if (part_) EndPart();
-    std::vector<std::byte> packed;
-    if (options_.compress) packed = CompressZstd(message_.bytes());
-    const Bytes bytes = options_.compress ? Bytes(packed) : message_.bytes();
-    if (!options_.old_layout) out_.Put(static_cast<uint32_t>(bytes.size()));
-    for (ByteReader rest(bytes); !rest.empty();) {
-      out_.Append(rest.Take(std::min(rest.remaining(), SinkBuffer::kDefaultChunk)));
+    if (options_.compress) {
+      std::vector<std::byte> plain;
+      plain.reserve(size());
+      for (const auto& piece : std::exchange(pieces_, {})) plain.append_range(piece);
+      size_of_pieces_ = pieces_.emplace_back(CompressZstd(plain)).size();
     }
-    message_.Clear();
+    if (!options_.old_layout) out_.Put(static_cast<uint32_t>(size()));
+    for (const auto& piece : std::exchange(pieces_, {})) out_.Append(piece);
+    size_of_pieces_ = 0;
   }
 
   const Options& options_;
@@ -174,8 +193,11 @@ class ListWriter final : public Writer {
   size_t chunk_size_;
   bool has_begun_ = false;
 
-  ProtoBuilder message_;
-  std::optional<size_t> part_;  // The ETM binary or LBR part that is open in it.
+  // The message at hand is held in pieces, which fit into the memory that the readers gave back.
+  std::vector<std::vector<std::byte>> pieces_;
+  size_t size_of_pieces_ = 0;
+  ProtoBuilder message_;          // Its next piece.
+  std::optional<OpenPart> part_;  // The ETM binary or LBR part that is open in it.
 
   size_t next_file_ = 0;
   std::vector<uint64_t> addresses_;  // Of that file.

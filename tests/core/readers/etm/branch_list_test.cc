@@ -162,7 +162,7 @@ TEST(SequenceTable, AddsUpSequencesOfAnyLengthAsAMapDoes) {
   for (const Sequence& each : sequences) {
     found.emplace_back(std::pair(each.bit_count, std::string(AsText(each.bits))), each.count);
   }
-  EXPECT_THAT(found, testing::ElementsAreArray(expected));
+  EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected));
 }
 
 TEST(BranchList, RefusesToMixEtmAndLbr) {
