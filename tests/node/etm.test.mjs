@@ -202,6 +202,16 @@ test("a branch list gives the counts of its recording, less the ranges that exce
   }
 });
 
+test("a branch list has none of the branches that were taken back", () => {
+  const [plain, guessed] = [false, true].map((speculation) => {
+    const { path, symbols } = made(user, THREADS, { speculation });
+    const list = convert(path, "branch-list", symbols);
+    assert.equal(list.stderr, "");
+    return textOf(list.path, "autofdo", symbols);
+  });
+  assert.equal(guessed, plain);
+});
+
 test("a list made without its binaries converts, alone and merged with one made with them", () => {
   const { path, symbols, steps } = made(user, THREADS);
   const whole = steps.filter(({ exception }) => !exception);

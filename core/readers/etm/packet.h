@@ -15,6 +15,8 @@ enum class PacketKind : uint8_t {
   kTraceInfo,
   kTraceOn,  // Code ran untraced, by design.
   kLoss,
+  kCancel,      // Takes back the last `value` atoms, exceptions and source addresses.
+  kMispredict,  // The same, and then the last atom is the other way.
 };
 
 struct Packet {

@@ -177,11 +177,7 @@ bool PacketReader::ReadOther(uint8_t header, ByteReader& in) {
     }
     return true;
   }
-  if (header >= 0x2d && header <= 0x3f) {  // Commit, cancel and mispredict.
-    const bool is_valid = (header > 0x2f || SkipField(in)) && unit_.needs_full_decoder();
-    if (is_valid && in.ok() && header != 0x2d) Add({.kind = PacketKind::kLoss});
-    return is_valid;
-  }
+  if (header >= 0x2d && header <= 0x3f) return ReadResolution(header, in);
   switch (header) {
     case 0x00:
       return ReadExtension(in);
@@ -223,6 +219,25 @@ bool PacketReader::ReadOther(uint8_t header, ByteReader& in) {
     default:  // Cycle counts, events, an unchanged context, or a timestamp marker.
       return header >> 4 == 1 || header >> 4 == 7 || header == 0x80 || header == 0x88;
   }
+}
+
+// Commit, cancel and mispredict.
+bool PacketReader::ReadResolution(uint8_t header, ByteReader& in) {
+  if (!unit_.speculates()) return false;
+  Packet packet{.kind = header == 0x2e ? PacketKind::kCancel : PacketKind::kMispredict};
+  if (header <= 0x2f) {
+    ByteReader count = in;
+    if (!SkipField(in)) return false;
+    packet.value = count.ReadUleb();
+  } else {
+    const bool is_deep = header >= 0x38;
+    const unsigned atoms = header & (is_deep ? 1 : 3);  // None, E, EE or N.
+    packet.atoms = std::array{0U, 0b1U, 0b11U, 0b0U}[atoms];
+    packet.atom_count = std::array<uint8_t, 4>{0, 1, 2, 1}[atoms];
+    packet.value = is_deep ? (header >> 1 & 3) + 2 : header >> 2 & 1;
+  }
+  if (in.ok() && header != 0x2d) Add(packet);
+  return true;
 }
 
 bool PacketReader::ReadExtension(ByteReader& in) {

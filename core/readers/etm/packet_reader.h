@@ -13,7 +13,7 @@ namespace tracemill::etm {
 
 // Turns the bytes of one trace unit into packets. It does the work of OpenCSD's packet processor,
 // which alone takes longer than all of making a branch list (see docs/etm.md). It does not resolve
-// speculation: FullDecoder does.
+// speculation: FullDecoder and Speculation do.
 class PacketReader {
  public:
   PacketReader(const Unit& unit, TraceTally& tally) : unit_(unit), tally_(tally) {}
@@ -25,6 +25,7 @@ class PacketReader {
   Bytes ReadSynced(Bytes bytes);
   Bytes FindSync(Bytes bytes);
   bool ReadOther(uint8_t header, ByteReader& in);
+  bool ReadResolution(uint8_t header, ByteReader& in);
   bool ReadExtension(ByteReader& in);
   bool ReadTraceInfo(ByteReader& in);
   bool ReadTimestamp(uint8_t header, ByteReader& in);

@@ -5,6 +5,7 @@
 
 #include "readers/etm/flow_lane.h"
 #include "readers/etm/packet_reader.h"
+#include "readers/etm/speculation.h"
 
 namespace tracemill::etm {
 namespace {
@@ -39,11 +40,23 @@ class SequenceCounter::SequenceLane final : public Lane {
         input_(input),
         origin_(OriginOf(unit, block)),
         packets_(unit, input.tally) {
+    if (unit.speculates()) speculation_.emplace();
     if (!unit.has_tids()) SetThread(block.tid);
   }
 
   void Feed(Bytes bytes) override {
-    for (const Packet& packet : packets_.Read(bytes, input_.packet_room)) {
+    const std::span<const Packet> packets = packets_.Read(bytes, input_.packet_room);
+    Count(speculation_ ? speculation_->Resolve(packets) : packets);
+  }
+
+  void End(LaneEnd /*end*/) override {
+    if (speculation_) Count(speculation_->Rest());
+    Close();
+  }
+
+ private:
+  void Count(std::span<const Packet> packets) {
+    for (const Packet& packet : packets) {
       if (packet.atom_count > 0) Append(packet.atoms, packet.atom_count);
       if (packet.kind == PacketKind::kAddress || packet.kind == PacketKind::kException) [[likely]] {
         Close();
@@ -58,9 +71,6 @@ class SequenceCounter::SequenceLane final : public Lane {
     }
   }
 
-  void End(LaneEnd /*end*/) override { Close(); }
-
- private:
   void SetThread(int32_t tid) {
     if (std::exchange(tid_, tid) != tid) thread_ = counter_.target_.FindThread(tid, origin_);
   }
@@ -107,6 +117,7 @@ class SequenceCounter::SequenceLane final : public Lane {
   TraceInput& input_;
   Origin origin_;
   PacketReader packets_;
+  std::optional<Speculation> speculation_;
   std::optional<int32_t> tid_;
   TracedThread thread_;
   std::optional<uint64_t> address_;

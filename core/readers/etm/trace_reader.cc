@@ -39,7 +39,7 @@ constexpr Problem kTooDeep{"etm.too-deep", Severity::kWarning,
                            "stacks end at the limit of 1,000,000 open calls, and start anew", ""};
 constexpr Problem kInexactList{
     "etm.inexact-list", Severity::kWarning,
-    "a branch list cannot be exact for trace with a return stack, speculation or Q elements",
+    "a branch list lacks some branches of trace with a return stack or Q elements",
     "Convert the recording itself to AutoFDO, or record without these."};
 
 class TraceReader final : public Reader {
@@ -110,7 +110,7 @@ class TraceReader final : public Reader {
   void StartPass() {
     if (Wants(BranchForm::kList)) {
       const auto is_inexact = [](const Unit& unit) {
-        return unit.has_return_stack() || unit.needs_full_decoder();
+        return unit.has_return_stack() || unit.has_q_elements();
       };
       if (std::ranges::any_of(index_.units(), is_inexact))
         context_.diagnostics.Add(kInexactList, {.count = 0});

@@ -34,8 +34,9 @@ struct Unit {
   size_t context_id_size() const { return (idr2 >> 5 & 0x1f) == 4 ? 4 : 0; }
   size_t vmid_size() const { return (idr2 >> 10 & 0x1f) <= 4 ? idr2 >> 10 & 0x1f : 0; }
 
-  // Atoms can be cancelled, or left out for Q elements.
-  bool needs_full_decoder() const { return idr8 != 0 || (configr & 3U << 13) != 0; }
+  bool speculates() const { return idr8 != 0; }                      // Atoms can be cancelled.
+  bool has_q_elements() const { return (configr & 3U << 13) != 0; }  // Atoms can be left out.
+  bool needs_full_decoder() const { return speculates() || has_q_elements(); }
 };
 
 // The first word of an AUXTRACE_INFO record.

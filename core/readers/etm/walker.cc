@@ -112,6 +112,8 @@ void Walker::Take(const Packet& packet) {
       Emit({.kind = FlowKind::kTraceOn});
       break;
     case PacketKind::kLoss:
+    case PacketKind::kCancel:
+    case PacketKind::kMispredict:
       Lose();
       break;
     case PacketKind::kAtomsOnly:

@@ -3,6 +3,7 @@
 
 #include "readers/etm/clock.h"
 #include "readers/etm/pacer.h"
+#include "readers/etm/speculation.h"
 #include "tests/core/readers/etm/capture.h"
 
 namespace tracemill::etm {
@@ -69,6 +70,37 @@ TEST(FullDecoder, GivesTheTimestampAfterTheLastBranch) {
   decoder->End();
   ASSERT_EQ(events.back().kind, FlowKind::kTimestamp);
   EXPECT_EQ(events.back().value, 77U);
+}
+
+TEST(Speculation, ResolvesEachKindOfPacketAsOpenCsdDoes) {
+  constexpr uint32_t kSkipIfEqual = 0x54000040;
+  // After five atoms: the packet, and how many atoms are then left to commit.
+  const std::pair<std::vector<uint8_t>, uint8_t> cases[] = {
+      {{0x2e, 2}, 3}, {{0x2f, 2}, 3}, {{0x30}, 5}, {{0x31}, 6}, {{0x32}, 7},
+      {{0x33}, 6},    {{0x34}, 4},    {{0x36}, 6}, {{0x38}, 3}, {{0x3b}, 3}};
+  for (auto [packets, left] : cases) {
+    packets.insert(packets.begin(), 0xd7);
+    packets.insert(packets.end(), {0x2d, left});
+    Capture capture = CaptureOf(std::vector(32, kSkipIfEqual), packets);
+    capture.unit.idr8 = 16;
+    FlatTarget target(capture.memory);
+    TraceTally tally;
+    std::vector<bool> expected;
+    for (const auto& [range, count] :
+         WalkCapture(capture, target, tally, Route::kFullDecoder).counts)
+      expected.push_back(std::get<bool>(range));
+    ASSERT_EQ(expected.size(), left);
+
+    std::vector<Packet> room;
+    Speculation speculation;
+    EXPECT_THAT(speculation.Resolve(PacketReader(capture.unit, tally).Read(capture.bytes, room)),
+                IsEmpty());
+    std::vector<bool> atoms;
+    for (const Packet& packet : speculation.Rest()) {
+      if (packet.atom_count > 0) atoms.push_back(packet.atoms != 0);
+    }
+    EXPECT_EQ(atoms, expected);
+  }
 }
 
 TEST(Walker, WalksNoMoreInstructionsForAnAtomThanTheLimit) {
