@@ -36,19 +36,28 @@ class EventBatch {
     return std::span(fields_).subspan(std::exchange(fields_used_, fields_used_ + count), count);
   }
 
-  // Text that was not kept here must last until the next Flush.
-  [[gnu::always_inline]] void Add(const TraceEvent& event) {
-    events_[count_] = event;
+  // The place of the next event, to fill and then Commit. Copying one that was just built stalls
+  // the processor. Text that was not kept here must last until the next Flush.
+  TraceEvent& Next() { return events_[count_]; }
+  [[gnu::always_inline]] void Commit() {
     if (++count_ == kEvents || used_ > kTextSize - kMaxEventSize ||
         fields_used_ > kFields - kMaxEventFields) [[unlikely]]
       Flush();
   }
 
-  [[gnu::always_inline]] void AddCopy(TraceEvent event) {
-    if (!event.prefix.empty()) event.prefix = Keep(event.prefix);
-    event.name = event.is_mark ? kMarkEvent : Keep(event.name);
-    if (event.body_id == BodyId::kNone) event.body = Keep(event.body);
-    Add(event);
+  [[gnu::always_inline]] void Add(const TraceEvent& event) {
+    Next() = event;
+    Commit();
+  }
+
+  [[gnu::always_inline]] void AddCopy(const TraceEvent& event) {
+    TraceEvent& copy = Next() = event;
+    if (event.body_id == BodyId::kNone) {
+      copy.prefix = Keep(event.prefix);
+      copy.name = event.is_mark ? kMarkEvent : Keep(event.name);
+      copy.body = Keep(event.body);
+    }
+    Commit();
   }
 
   void Flush() {

@@ -55,20 +55,30 @@ size_t SizeOfEventAt(const char* at) {
 
 }  // namespace
 
-void EventSorter::Add(const TraceEvent& event) {
-  const size_t most = sizeof(Header) + sizeof(Details) + event.prefix.size() + event.name.size() +
-                      event.body.size();
-  if (chunk_used_ + most > chunk_.size()) chunk_.resize(2 * (chunk_used_ + most));
-  const Header header{event.time, event.thread, static_cast<uint16_t>(event.cpu), event.body_id};
-  char* at = &chunk_[chunk_used_];
-  std::memcpy(at, &header, sizeof header);
-  at += sizeof header;
-  if (event.body_id == BodyId::kNone) at = WriteDetails(event, at);
-  chunk_used_ = static_cast<size_t>(at - chunk_.data());
-  is_in_order_ &= event.time >= last_time_;
-  last_time_ = std::max(last_time_, event.time);
+// Returns its end, after which there is room for `more`.
+inline char* EventSorter::AddHeader(const TraceEvent& event, BodyId id, size_t more) {
+  const size_t needed = chunk_used_ + sizeof(Header) + more;
+  if (needed > chunk_.size()) chunk_.resize(2 * needed);
+  const Header header{event.time, event.thread, static_cast<uint16_t>(event.cpu), id};
+  std::memcpy(&chunk_[chunk_used_], &header, sizeof header);
+  return chunk_.data() + chunk_used_ + sizeof header;
+}
+
+inline void EventSorter::EndEvent(Nanoseconds time, const char* end) {
+  chunk_used_ = static_cast<size_t>(end - chunk_.data());
+  is_in_order_ &= time >= last_time_;
+  last_time_ = std::max(last_time_, time);
   if (chunk_used_ >= (is_in_order_ ? std::min(chunk_size_, kOrderedChunk) : chunk_size_))
     WriteChunk();
+}
+
+void EventSorter::Add(const TraceEvent& event) {
+  const size_t more = sizeof(Details) + event.prefix.size() + event.name.size() + event.body.size();
+  EndEvent(event.time, WriteDetails(event, AddHeader(event, BodyId::kNone, more)));
+}
+
+void EventSorter::AddKnownMark(const TraceEvent& mark, BodyId id) {
+  EndEvent(mark.time, AddHeader(mark, id, 0));
 }
 
 void EventSorter::OnEvents(std::span<const TraceEvent> events) {

@@ -12,8 +12,7 @@
 namespace tracemill {
 
 // Keeps any number of events in scratch storage, and gives them back by time, as often as asked.
-// Ties keep their order. It keeps no fields, and of a mark with a body id only that, the time,
-// the thread and the CPU.
+// Ties keep their order.
 class EventSorter final : public EventSink {
  public:
   static constexpr size_t kDefaultChunk = size_t{4} << 20;
@@ -21,7 +20,10 @@ class EventSorter final : public EventSink {
   explicit EventSorter(Scratch& scratch, size_t chunk_size = kDefaultChunk)
       : file_(scratch.Create()), chunk_size_(chunk_size) {}
 
+  // It keeps no fields and no body id.
   void Add(const TraceEvent& event);
+  // Keeps only the time, the thread, the CPU and the id.
+  void AddKnownMark(const TraceEvent& mark, BodyId id);
   void OnEvents(std::span<const TraceEvent> events) override;
 
   // Starts reading, or starts again. No event may be added after it.
@@ -45,6 +47,8 @@ class EventSorter final : public EventSink {
     bool ReadDetails();
   };
 
+  char* AddHeader(const TraceEvent& event, BodyId id, size_t more);
+  void EndEvent(Nanoseconds time, const char* end);
   void SortChunk();
   void WriteChunk();
 

@@ -79,10 +79,13 @@ class HeldEvents {
     return threads_.Learn(event);
   }
 
-  void Hold(TraceEvent event) {
-    if (!is_copy_) event.prefix = {};
-    if (event.is_mark && !is_copy_) event.body_id = marks_.Intern(event.body);
-    held_.Add(event);
+  void Hold(const TraceEvent& event) {
+    if (is_copy_) return held_.Add(event);
+    const BodyId id = event.is_mark ? marks_.Intern(event.body) : BodyId::kNone;
+    if (id != BodyId::kNone) return held_.AddKnownMark(event, id);
+    TraceEvent bare = event;
+    bare.prefix = {};
+    held_.Add(bare);
   }
 
   Work Step() {

@@ -22,8 +22,8 @@ class EventChoice {
 
 // Stands between a reader and whatever takes its events. It pairs begin and end marks, counts those
 // with no partner, and applies the filters so that slices stay balanced: `choice`, and the options
-// max_depth and min_duration_ns. A slice goes by the CPU that it began on, and is
-// cut to the chosen times.
+// max_depth and min_duration_ns. A slice goes by the CPU that it began on, and is cut to the chosen
+// times.
 //
 // Only the whole input shows which end marks were lost, so begins and ends wait in scratch storage
 // until Drain, and come after the other events: every begin with an end, and no stray end. A sink

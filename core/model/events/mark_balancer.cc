@@ -84,14 +84,15 @@ void MarkBalancer::Begin(Track& track, const TraceEvent& mark, int32_t pid, uint
     ++too_deep_;
     return;
   }
-  std::string title;
-  const bool is_kept =
-      track.open.size() < max_depth_ && KeepsStart(mark, track.thread) &&
-      (choice_ == nullptr || choice_->KeepsSlice(ParseMark(mark.body).Title(title)));
+  const auto keeps_name = [&] {
+    std::string title;
+    return choice_->KeepsSlice(ParseMark(mark.body).Title(title));
+  };
+  const bool is_kept = track.open.size() < max_depth_ && KeepsStart(mark, track.thread) &&
+                       (choice_ == nullptr || keeps_name());
   const size_t text_begin = track.text.size();
-  Slice& slice = track.open.emplace_back(number, mark, pid, Fate::kDropped, text_begin, text_begin,
-                                         text_begin);
-  slice.begin.prefix = slice.begin.body = {};
+  Slice& slice = track.open.emplace_back(number, mark.time, mark.thread, mark.cpu, mark.flags, pid,
+                                         Fate::kDropped, text_begin, text_begin, text_begin);
   if (!is_kept) return;
   if (min_duration_ == 0) {
     slice.fate = Fate::kWritten;
@@ -108,10 +109,9 @@ void MarkBalancer::WriteUndecided(Track& track) {
   const std::string_view text = track.text;
   for (Slice& slice : std::span(track.open).subspan(track.decided)) {
     if (slice.fate == Fate::kUndecided) {
-      TraceEvent begin = slice.begin;
+      TraceEvent begin = slice.begin();
       begin.prefix = text.substr(slice.text_begin, slice.body_begin - slice.text_begin);
       begin.body = text.substr(slice.body_begin, slice.text_end - slice.body_begin);
-      begin.body_id = {};
       cutter_.AddSliceMark(begin, track.thread);
       slice.fate = Fate::kWritten;
     }
@@ -128,7 +128,7 @@ void MarkBalancer::End(Track& track, const TraceEvent& mark) {
   }
   if (track.open.empty()) return;
   const Slice& slice = track.open.back();
-  if (slice.fate == Fate::kUndecided && mark.time - slice.begin.time >= min_duration_) {
+  if (slice.fate == Fate::kUndecided && mark.time - slice.time >= min_duration_) {
     WriteUndecided(track);
   }
   if (slice.fate == Fate::kWritten) cutter_.AddSliceMark(mark, track.thread);
@@ -138,7 +138,7 @@ void MarkBalancer::End(Track& track, const TraceEvent& mark) {
 }
 
 void MarkBalancer::AddEnd(Track& track, Nanoseconds time) {
-  End(track, AddedMark(track.open.back().begin, time, EndMark(track.open.back().pid)));
+  End(track, AddedMark(track.open.back().begin(), time, EndMark(track.open.back().pid)));
 }
 
 void MarkBalancer::AddOther(const TraceEvent& mark, ThreadId thread) {

@@ -34,13 +34,21 @@ class MarkBalancer {
 
   struct Slice {
     uint64_t number;
-    TraceEvent begin;  // With no text.
+    // Of its begin.
+    Nanoseconds time;
+    ThreadId thread;
+    uint32_t cpu;
+    std::array<char, 4> flags;
     int32_t pid;
     Fate fate;
     // Of an undecided one, in Track::text: the prefix, and then the body.
     size_t text_begin;
     size_t body_begin;
     size_t text_end;
+
+    TraceEvent begin() const {
+      return {.time = time, .thread = thread, .cpu = cpu, .flags = flags, .is_mark = true};
+    }
   };
   struct Track {
     ThreadId thread{};

@@ -43,8 +43,8 @@ class MarkTable {
   }
 
  private:
-  using Ids = absl::flat_hash_map<std::string_view, BodyId, TextHash,
-                                  TextEqual>;  // By what follows the pid.
+  // By what follows the pid.
+  using Ids = absl::flat_hash_map<std::string_view, BodyId, TextHash, TextEqual>;
 
   struct Entry {
     MarkOutline outline;

@@ -210,10 +210,25 @@ void FxtEncoder::Write(const FxtContextSwitch& change) {
 void FxtEncoder::WriteWakeup(Nanoseconds time, uint32_t cpu, int32_t tid, int32_t waker) {
   constexpr uint64_t kWakeup = 2;
   has_events_ = true;
+  const uint64_t header = kSchedulingRecord | uint64_t{cpu & 0xffff} << 20 | kWakeup << 60;
+  // The format has no waker where that is the idle thread.
+  if (waker == 0) return Put(std::array{header | 3U << 4, Ticks(time), Koid(tid)});
+  Put(std::array{header | 5U << 4 | 1U << 16, Ticks(time), Koid(tid),
+                 kKoid | 2U << 4 | uint64_t{LoneReference(waker_)} << 16, Koid(waker)});
+}
+
+void FxtEncoder::WriteCounter(const FxtEvent& event, StringId argument, int64_t value) {
+  const auto* const name = std::get_if<StringId>(&event.name);
+  if (name == nullptr || value != static_cast<int32_t>(value)) [[unlikely]] {
+    const FxtArgument wide{argument, value};
+    return Write(event, {&wide, 1});
+  }
+  UseThread(event.thread);
+  MakeRoomForStrings();
   Put(std::array{
-      kSchedulingRecord | 5U << 4 | 1U << 16 | uint64_t{cpu & 0xffff} << 20 | kWakeup << 60,
-      Ticks(time), Koid(tid), kKoid | 2U << 4 | uint64_t{LoneReference(waker_)} << 16,
-      Koid(waker)});
+      SliceHeader(event.kind, 4) | 1U << 20 | uint64_t{Reference(*name)} << 48, Ticks(event.time),
+      kInt32 | 1U << 4 | uint64_t{Reference(argument)} << 16 | static_cast<uint64_t>(value) << 32,
+      event.id});
 }
 
 uint8_t FxtEncoder::AddThread(FxtThread thread) {

@@ -85,6 +85,7 @@ class FxtEncoder {
   void NameThread(FxtThread thread, std::string_view name);
 
   void Write(const FxtEvent& event, Arguments arguments = {});
+  void WriteCounter(const FxtEvent& event, StringId argument, int64_t value);  // With no category.
   void Write(const FxtContextSwitch& change);
   void WriteWakeup(Nanoseconds time, uint32_t cpu, int32_t tid, int32_t waker);
 

@@ -60,12 +60,11 @@ void FxtEvents::WriteMark(const TraceEvent& event) {
     AddFields(event.body, ' ');
     Write(FxtEventKind::kInstant, event, Shared(event.name));
   } else if (mark.kind == MarkKind::kCounter) {
-    const FxtArgument value{names_.value, mark.value};
-    encoder_.Write({.kind = FxtEventKind::kCounter,
-                    .time = event.time,
-                    .thread = {.pid = mark.pid, .tid = mark.pid},
-                    .name = Shared(mark.Title(name_buffer_))},
-                   {&value, 1});
+    encoder_.WriteCounter({.kind = FxtEventKind::kCounter,
+                           .time = event.time,
+                           .thread = {.pid = mark.pid, .tid = mark.pid},
+                           .name = Shared(mark.Title(name_buffer_))},
+                          names_.value, mark.value);
   } else if (mark.kind == MarkKind::kAsyncStart || mark.kind == MarkKind::kAsyncFinish) {
     WriteAsync(event, mark);
   } else {
@@ -135,18 +134,21 @@ bool FxtEvents::WriteKernelCounter(const TraceEvent& event) {
   using enum PowerState::Kind;
   const std::optional<PowerState> power = ParsePowerState(event);
   if (!power) return false;
-  // An idle state of -1 is awake. HongMeng's clocks also carry temperatures, so they get no unit.
-  const FxtArgument value{
-      power->kind == kFrequency ? names_.khz : names_.state,
-      power->kind == kIdle ? int64_t{static_cast<int32_t>(power->state)} : power->state};
-  encoder_.Write({.kind = FxtEventKind::kCounter,
-                  .time = event.time,
-                  .thread = kKernel,
-                  .name = power->kind == kClock  ? Shared(power->name)
-                          : power->kind == kIdle ? names_.cpu_idle
-                                                 : names_.cpu_frequency,
-                  .id = power->kind == kClock ? 0 : power->cpu},
-                 {&value, 1});
+  FxtEvent counter{
+      .kind = FxtEventKind::kCounter, .time = event.time, .thread = kKernel, .id = power->cpu};
+  if (power->kind == kFrequency) {
+    counter.name = names_.cpu_frequency;
+    encoder_.WriteCounter(counter, names_.khz, power->state);
+  } else if (power->kind == kIdle) {
+    counter.name = names_.cpu_idle;
+    encoder_.WriteCounter(counter, names_.state,
+                          static_cast<int32_t>(power->state));  // -1 is awake.
+  } else {
+    // HongMeng's clocks also carry temperatures, so they get no unit.
+    counter.name = Shared(power->name);
+    counter.id = 0;
+    encoder_.WriteCounter(counter, names_.state, power->state);
+  }
   has_kernel_counters_ = true;
   return true;
 }

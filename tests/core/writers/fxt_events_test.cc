@@ -115,6 +115,12 @@ TEST_F(FxtEventsTest, WakesOnlyThreadsThatSleep) {
   EXPECT_THAT(file.names, Contains("8 t8 process=8"));
 }
 
+TEST_F(FxtEventsTest, GivesNoWakerForTheIdleThread) {
+  thread = fxt.model.threads.Intern({.name = fxt.model.strings.Intern("<idle>")});
+  Wake("sched_waking", 8);
+  EXPECT_THAT(Decoded(fxt.Finish()).events, ElementsAre("cpu2 wake 8@0"));
+}
+
 TEST_F(FxtEventsTest, TakesAThreadOffItsCpuWhereThatSwitchWasLost) {
   Switch(0, "R", 8);
   Switch(9, "S", 0);

@@ -90,9 +90,10 @@ bool FtraceEvents::Decode(const Place& place) {
     ++undescribed_;
     return true;
   }
-  TraceEvent event{.time = place.time,
-                   .thread = ThreadOf(tgid, static_cast<int32_t>(common[kTid]), name),
-                   .cpu = place.piece.cpu};
+  TraceEvent& event =
+      out_.batch().Next() = {.time = place.time,
+                             .thread = ThreadOf(tgid, static_cast<int32_t>(common[kTid]), name),
+                             .cpu = place.piece.cpu};
   body->printer.Name(event);
   const Detail detail = out_.Count(event, body->kind);
   if (detail == Detail::kNothing) return true;
@@ -100,7 +101,7 @@ bool FtraceEvents::Decode(const Place& place) {
   const std::optional<Bytes> record = layout_.LayOut(body->fields, payload);
   if (!record) return false;
   body->printer.Print(*record, interpreter_, out_.batch(), event, detail);
-  out_.batch().Add(event);
+  out_.batch().Commit();
   return true;
 }
 

@@ -102,14 +102,14 @@ class RawEvents {
     ThreadId& thread = threads_[tid];
     if (thread == ThreadId::kNone) [[unlikely]]
       thread = ThreadOf(tid);
-    TraceEvent event{.time = time, .thread = thread, .cpu = cpu};
+    TraceEvent& event = out_.batch().Next() = {.time = time, .thread = thread, .cpu = cpu};
     kind.printer.Name(event);
     const Detail detail = out_.Count(event, kind.number);
     if (detail == Detail::kNothing) return;
     event.flags = FlagColumns(ReadField<uint8_t>(record, kind.flags_at),
                               ReadField<uint8_t>(record, kind.preempt_count_at));
     kind.printer.Print(record, interpreter_, out_.batch(), event, detail);
-    out_.batch().Add(event);
+    out_.batch().Commit();
   }
 
   ThreadId ThreadOf(int32_t tid) {
