@@ -169,7 +169,8 @@ std::vector<std::shared_ptr<ElfObject>> ElfIndex::OpenUseful(const Entries& entr
 
 void ElfIndex::FindSupplement(ElfObject& object, Diagnostics& diagnostics) {
   const BuildId id = object.SupplementId();
-  if (id.empty()) return;
+  // Debian strips the debug info from a program, and leaves the link.
+  if (id.empty() || !object.has_lines()) return;
   // Like a module, it has no segments.
   for (auto& supplement : OpenUseful(WithBuildId(id, /*is_relocatable=*/true), diagnostics)) {
     if (supplement->SupplementId().empty()) return object.SetSupplement(std::move(supplement));

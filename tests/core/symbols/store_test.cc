@@ -193,6 +193,17 @@ TEST_F(Store, SaysWhyKallsymsIsNotUsed) {
   EXPECT_TRUE(diagnostics.Has("symbols.ambiguous"));
 }
 
+TEST_F(Store, WantsTheSharedDebugFileOnlyForAFileWithDebugInfo) {
+  std::string without_info = other_build;
+  without_info.at(without_info.rfind(".debug_info") + 1) = 'x';
+  for (const std::string& file : {other_build, without_info}) {
+    GivenFiles given;
+    given.Add("libmill.so", file);
+    EXPECT_NE(given.Find({"/libmill.so"}), nullptr);
+    EXPECT_EQ(given.diagnostics.Has("symbols.no-supplement"), file == other_build);
+  }
+}
+
 TEST_F(Store, TellsEachJobOfADamagedFile) {
   const std::string dex = SymbolFixture("classes.dex");
   Add("classes.dex", dex.substr(0, dex.size() / 2));
