@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 
@@ -106,20 +107,27 @@ bool LineTable::Run(const Header& header, ByteReader in) {
   constexpr Row kStart{.address = 0, .file = 1, .line = 1};
   Row row = kStart;
   size_t first_row = 0;
-  const auto advance = [&](uint64_t instructions) {
-    row.address += instructions * header.instruction_size;
-  };
   const auto emit = [&] {
     // Of rows for one address the last holds.
     if (rows_.size() > first_row && rows_.back().address == row.address) rows_.pop_back();
     rows_.push_back(row);
   };
+  // Most rows come from special opcodes, whose two divisions are made once.
+  struct Special {
+    uint32_t bytes;
+    uint32_t lines;
+  };
+  std::array<Special, 256> specials{};
+  for (uint32_t special = 0; special + header.first_special < specials.size(); ++special) {
+    specials[special + header.first_special] = {
+        special / header.line_range * header.instruction_size,
+        static_cast<uint32_t>(header.line_base) + (special % header.line_range)};
+  }
   while (!in.empty()) {
     const auto op = in.Read<uint8_t>();
     if (op >= header.first_special) {
-      const int special = op - header.first_special;
-      advance(static_cast<uint64_t>(special / header.line_range));
-      row.line += static_cast<uint32_t>(header.line_base + (special % header.line_range));
+      row.address += specials[op].bytes;
+      row.line += specials[op].lines;
       emit();
       continue;
     }
@@ -128,7 +136,7 @@ bool LineTable::Run(const Header& header, ByteReader in) {
         emit();
         break;
       case DW_LNS_advance_pc:
-        advance(in.ReadUleb());
+        row.address += in.ReadUleb() * header.instruction_size;
         break;
       case DW_LNS_advance_line:
         row.line += static_cast<uint32_t>(in.ReadSleb());
@@ -137,7 +145,7 @@ bool LineTable::Run(const Header& header, ByteReader in) {
         row.file = static_cast<uint32_t>(in.ReadUleb());
         break;
       case DW_LNS_const_add_pc:
-        advance((255U - header.first_special) / header.line_range);
+        row.address += specials.back().bytes;
         break;
       case DW_LNS_fixed_advance_pc:
         row.address += in.Read<uint16_t>();
