@@ -6,47 +6,39 @@ namespace tracemill {
 namespace {
 
 constexpr uint32_t kWordBits = 64;
-// A batch is taken to reach most cache lines of an array that has fewer entries for each of its
-// own.
-constexpr size_t kEntriesWorthFetching = 16;
+constexpr size_t kMostScanned = 96;
 
 }  // namespace
 
 inline bool SequenceTable::Entry::operator<(const Entry& other) const {
-  const bool is_as_long = bit_count == other.bit_count;
-  if (other.long_bits != nullptr && is_as_long && word == other.word) [[unlikely]]
-    return *long_bits < *other.long_bits;
-  // With no branch, as the outcome cannot be predicted.
-  return (int{bit_count < other.bit_count} | (int{is_as_long} & int{word < other.word})) != 0;
+  if (bit_count != other.bit_count) return bit_count < other.bit_count;
+  if (word != other.word) return word < other.word;
+  return long_bits != other.long_bits && *long_bits < *other.long_bits;
 }
 
-// Wasm has no instruction for it. These loads overlap, where those of a search wait for each other.
-inline void SequenceTable::Start::Prefetch() const {
-  for (size_t index = 0; index < sorted; index += 2) {
-    [[maybe_unused]] const uint32_t loaded =
-        *static_cast<const volatile uint32_t*>(&entries[index].bit_count);
+[[gnu::always_inline]] inline size_t SequenceTable::Start::Find(const Entry& entry) const {
+  const Entry* const first = entries.data();
+  const Entry* const end = first + entries.size();
+  const Entry* found = first;
+  if (entries.size() <= kMostScanned) {
+    while (found != end && !found->HasBitsOf(entry)) ++found;
+  } else {
+    found = std::lower_bound(first, first + sorted, entry);
+    if (found != end && !found->HasBitsOf(entry)) found = end;
   }
+  return static_cast<size_t>(found - first);
 }
 
-// As std::lower_bound, which branches on each comparison. Some entry is sorted.
-inline size_t SequenceTable::Start::LowerBound(const Entry& entry) const {
-  size_t first = 0;
-  for (size_t left = sorted; left > 1; left -= left / 2) {
-    first += left / 2 * size_t{entries[first + left / 2 - 1] < entry};
+[[gnu::always_inline]] inline void SequenceTable::Start::Add(const Entry& entry, size_t& guess) {
+  if (guess >= entries.size() || !entries[guess].HasBitsOf(entry)) {
+    const bool is_last = sorted == entries.size() && (sorted == 0 || entries.back() < entry);
+    guess = is_last ? sorted++ : Find(entry);
   }
-  return first + size_t{entries[first] < entry};
-}
-
-inline void SequenceTable::Start::Add(const Entry& entry, size_t& guess) {
-  if (guess >= sorted || !entries[guess].HasBitsOf(entry)) {
-    if (sorted == entries.size() && (sorted == 0 || entries.back() < entry)) {
-      guess = ++sorted;
-      return entries.push_back(entry);
-    }
-    guess = LowerBound(entry);
-    if (guess == sorted || !entries[guess].HasBitsOf(entry)) return entries.push_back(entry);
+  if (guess == entries.size()) {
+    entries.push_back(entry);
+  } else {
+    entries[guess].count = SaturatingAdd(entries[guess].count, entry.count);
   }
-  entries[guess].count = SaturatingAdd(entries[guess].count, entry.count);
   ++guess;
 }
 
@@ -87,11 +79,11 @@ void SequenceTable::Add(std::span<const Sequence> batch) {
     if (start.entries.empty() && batch.back().address == address) {
       start.entries.reserve(batch.size() - next);
     }
-    if (start.sorted < batch.size() * kEntriesWorthFetching) start.Prefetch();
     for (size_t guess = 0; next < batch.size() && batch[next].address == address; ++next) {
       start.Add(EntryOf(batch[next]), guess);
     }
-    if (start.entries.size() > start.sorted + start.sorted / 2) start.Sort();
+    if (start.entries.size() > std::max(kMostScanned, start.sorted + start.sorted / 2))
+      start.Sort();
   }
 }
 

@@ -6,14 +6,15 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/node_hash_set.h"
+#include "base/word_hash.h"
 #include "model/branches/branch_stream.h"
 
 namespace tracemill {
 
 // Adds up the ETM sequences of one binary.
 //
-// Lists group their sequences by address, and ours are sorted. So each address has a sorted array,
-// in which the next sequence to come is mostly the next one there.
+// Lists group their sequences by address, so each address has an array. A short one is scanned, and
+// a long one kept sorted. Our own lists are sorted, so the next sequence is mostly the next entry.
 class SequenceTable {
  public:
   SequenceTable() = default;
@@ -43,17 +44,20 @@ class SequenceTable {
   };
   struct Start {
     std::vector<Entry> entries;
-    size_t sorted = 0;  // Those after this many are new, in any order, and may repeat.
+    size_t sorted = 0;  // Those after this many are in any order, and in a long array may repeat.
 
-    void Prefetch() const;
-    size_t LowerBound(const Entry& entry) const;
+    size_t Find(const Entry& entry) const;  // The number of entries, if it is not found.
     void Add(const Entry& entry, size_t& guess);
     void Sort();
   };
 
+  struct AddressHash {
+    size_t operator()(uint64_t address) const { return HashWords(address, 0); }
+  };
+
   Entry EntryOf(const Sequence& sequence);
 
-  absl::flat_hash_map<uint64_t, Start> starts_;
+  absl::flat_hash_map<uint64_t, Start, AddressHash> starts_;
   absl::node_hash_set<std::string> long_bits_;
   std::string scratch_;
   bool is_saturated_ = false;

@@ -91,7 +91,7 @@ class ListReader final : public Reader {
 
   Result<Work> Step() override {
     for (size_t work = 0; work < kBytesPerStep;) {
-      if (part_.Advance()) {
+      if (!items_.empty()) {
         work += TakeItem();
       } else if (message_.Advance()) {
         work += OpenPart();
@@ -114,6 +114,12 @@ class ListReader final : public Reader {
   }
 
  private:
+  // The sequences of one ETM address, or an LBR sample.
+  struct Item {
+    Bytes bytes;
+    uint64_t address = 0;
+  };
+
   // A job that only describes the list still wants to know which binaries it needs.
   class Unwanted final : public BranchSink {
     BranchForm form() const override { return BranchForm::kCounts; }
@@ -152,16 +158,16 @@ class ListReader final : public Reader {
     is_lbr_ = message_.number() == field::List::kLbrPart;
     if (!is_lbr_ && message_.number() != field::List::kEtmBinary) return kWorkPerPart;
     const Bytes bytes = message_.bytes();
-    if (!(is_lbr_ ? OpenLbrPart(bytes) : OpenEtmBinary(bytes))) return Skip();
-    if (is_lbr_ || coverage_.Keeps(files_.front().binary)) part_ = ProtoFields(bytes);
-    return bytes.size() / 8 + kWorkPerPart;
+    const bool is_whole = is_lbr_ ? OpenLbrPart(bytes) : OpenEtmBinary(bytes);
+    if (!is_whole) items_.clear();
+    return bytes.size() / 8 + (is_whole ? kWorkPerPart : Skip());
   }
 
   size_t TakeItem() {
-    bool is_whole = true;
-    if (is_lbr_ && part_.number() == field::LbrPart::kSample) is_whole = TakeSample(part_.bytes());
-    if (!is_lbr_ && part_.number() == field::EtmBinary::kStart) is_whole = TakeStart(part_.bytes());
-    return part_.bytes().size() + (is_whole ? kWorkPerPart : Skip());
+    const Item item = items_.back();
+    items_.pop_back();
+    const bool is_whole = is_lbr_ ? TakeSample(item.bytes) : TakeStart(item);
+    return item.bytes.size() + (is_whole ? kWorkPerPart : Skip());
   }
 
   // These are false for a message that is damaged.
@@ -171,13 +177,15 @@ class ListReader final : public Reader {
     uint64_t kind = 0;
     Bytes kernel;
     ListedFile file;
-    bool has_starts = false;
     ProtoFields fields(message);
     while (fields.Advance()) {
       const uint64_t number = fields.number();
       if (number == field::EtmBinary::kPath) path = fields.text();
       if (number == field::EtmBinary::kBuildId) build_id = fields.text();
-      if (number == field::EtmBinary::kStart) has_starts = true;
+      if (number == field::EtmBinary::kStart) {
+        items_.push_back(
+            {fields.bytes(), ProtoFields::Find(fields.bytes(), field::Start::kAddress).value()});
+      }
       if (number == field::EtmBinary::kKind) kind = fields.value();
       if (number == field::EtmBinary::kKernel) kernel = fields.bytes();
       if (number == field::EtmBinary::kHasFileOffsets) file.has_file_offsets = fields.value() != 0;
@@ -187,16 +195,17 @@ class ListReader final : public Reader {
     file.kind = static_cast<CodeKind>(kind);
     if (file.kind == CodeKind::kKernel) ParseKernel(kernel, file);
     files_.assign(1, Open(file));
-    has_data_ |= has_starts;
+    has_data_ |= !items_.empty();
+    if (!coverage_.Keeps(file.binary)) items_.clear();
+    // Walks from addresses that are near each other go over the same code.
+    if (!wants_list()) std::ranges::sort(items_, {}, &Item::address);
     return true;
   }
 
-  bool TakeStart(Bytes message) {
-    uint64_t address = 0;
+  bool TakeStart(const Item& start) {
     sequences_.clear();
-    ProtoFields fields(message);
+    ProtoFields fields(start.bytes);
     while (fields.Advance()) {
-      if (fields.number() == field::Start::kAddress) address = fields.value();
       if (fields.number() != field::Start::kOutcomes) continue;
       if (Sequence sequence; !ParseOutcomes(fields.bytes(), sequence)) {
         Skip();
@@ -207,7 +216,7 @@ class ListReader final : public Reader {
     if (!fields.ok()) return false;
     uint64_t branches = 0;
     for (Sequence& sequence : sequences_) {
-      sequence.address = address;
+      sequence.address = start.address;
       branches = SaturatingAdd(branches, SaturatingProduct(sequence.bit_count, sequence.count));
     }
     const OpenFile& file = files_.front();
@@ -222,10 +231,9 @@ class ListReader final : public Reader {
 
   bool OpenLbrPart(Bytes message) {
     files_.assign(1, OpenFile{});
-    bool has_samples = false;
     ProtoFields fields(message);
     while (fields.Advance()) {
-      has_samples |= fields.number() == field::LbrPart::kSample;
+      if (fields.number() == field::LbrPart::kSample) items_.push_back({fields.bytes()});
       if (fields.number() != field::LbrPart::kFile) continue;
       const auto find = [&](uint64_t number) { return ProtoFields::Find(fields.bytes(), number); };
       ListedFile file{.binary = Intern(find(field::LbrFile::kPath).text(),
@@ -234,7 +242,7 @@ class ListReader final : public Reader {
       ParseKernel(find(field::LbrFile::kKernel).bytes(), file);
       lbr_.SetImage(file.binary, files_.emplace_back(Open(file)).placed.image);
     }
-    has_data_ |= has_samples && fields.ok();
+    has_data_ |= !items_.empty() && fields.ok();
     return fields.ok();
   }
 
@@ -310,7 +318,7 @@ class ListReader final : public Reader {
 
   std::vector<std::byte> bytes_;  // Of the message at hand.
   ProtoFields message_{Bytes()};
-  ProtoFields part_{Bytes()};  // An ETM binary, or LBR samples.
+  std::vector<Item> items_;  // What is left of its part at hand, in no order that matters.
   bool is_lbr_ = false;
   std::vector<OpenFile> files_;
 
