@@ -121,8 +121,9 @@ bool Importer::Add(Bytes sample) {
     if (values_[index] != 0) weights_.Append({stack, columns_[index], values_[index]});
   }
   if (weights_.size() >= kMaxWaitingWeights) AddWeights();
-  const MappingId leaf = model_.frames[model_.stacks.frame(stack)].mapping;
-  if (leaf != MappingId::kNone) ++model_.ReportOf(model_.mappings[leaf].binary).weight;
+  const uint32_t leaf = Raw(model_.stacks.frame(stack));
+  if (leaf >= leaf_counts_.size()) leaf_counts_.resize(2 * size_t{model_.frames.size()});
+  ++leaf_counts_[leaf];
   return true;
 }
 
@@ -157,7 +158,8 @@ StackId Importer::StackOf(std::string_view path) {
     step.size = static_cast<uint32_t>(path.size() - left);
     last_steps_.push_back(step);
   }
-  last_path_ = path;
+  if (path_room_.size() < path.size()) path_room_.resize(path.size());
+  last_path_ = {path_room_.data(), scan::Copy(path_room_.data(), path)};
   return step.stack;
 }
 
@@ -173,6 +175,12 @@ void Importer::AddWeights() {
 
 Status Importer::Finish() {
   AddWeights();
+  for (uint32_t frame = 0; frame < leaf_counts_.size(); ++frame) {
+    const uint64_t count = leaf_counts_[frame];
+    const MappingId mapping = count == 0 ? MappingId::kNone : model_.frames[FrameId{frame}].mapping;
+    if (mapping != MappingId::kNone)
+      model_.ReportOf(model_.mappings[mapping].binary).weight += count;
+  }
   if (misshapen_ > 0) diagnostics_.Add(kMisshapen, {.count = misshapen_});
   if (frames_.undefined_count() > 0)
     diagnostics_.Add(kUndefined, {.count = frames_.undefined_count()});

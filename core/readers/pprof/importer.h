@@ -62,11 +62,13 @@ class Importer {
 
   // Neighbours mostly share their labels and their outer frames.
   std::string last_labels_;
-  std::string last_path_;         // Packed location ids, innermost first.
+  std::vector<char> path_room_;
+  std::string_view last_path_;    // Packed location ids, innermost first.
   std::vector<Step> last_steps_;  // The root, and then outermost first.
 
   // They wait, so that a measure grows once for many stacks.
   PagedVector<Weight> weights_;
+  std::vector<uint64_t> leaf_counts_;  // Of samples, by their innermost frame.
 
   absl::flat_hash_set<std::pair<int32_t, int32_t>> threads_;
   bool has_weight_ = false;

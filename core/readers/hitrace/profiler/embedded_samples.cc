@@ -60,16 +60,16 @@ uint64_t EmbeddedSamples::Shift() const {
 }
 
 // The header's clocks were read as the profiler started, which no sample of the session precedes.
-bool EmbeddedSamples::IsOnAnotherClock(Nanoseconds first_sample) const {
+bool EmbeddedSamples::IsOnAnotherClock(Nanoseconds sample) const {
   const Nanoseconds start{clocks_.Of(setup_.summary.clock)};
   const Nanoseconds earliest = std::min(start, setup_.summary.first_time);
-  return earliest > first_sample && earliest - first_sample > kMargin;
+  return earliest > sample && earliest - sample > kMargin;
 }
 
 void EmbeddedSamples::OnSamples(std::span<const Sample> samples) {
   if (samples.empty()) return;
   const uint64_t shift = Shift();
-  if (!is_left_out_) is_left_out_ = shares_lines_ && IsOnAnotherClock(samples.front().time + shift);
+  if (!is_left_out_) is_left_out_ = shares_lines_ && IsOnAnotherClock(samples.back().time + shift);
   if (*is_left_out_) {
     left_out_ += samples.size();
     return;

@@ -23,7 +23,7 @@ class EmbeddedSamples final : private SampleSink {
  private:
   void OnSamples(std::span<const Sample> samples) override;
   uint64_t Shift() const;
-  bool IsOnAnotherClock(Nanoseconds first_sample) const;
+  bool IsOnAnotherClock(Nanoseconds sample) const;
   void Describe();
 
   ReaderSetup setup_;
@@ -34,7 +34,7 @@ class EmbeddedSamples final : private SampleSink {
   Summary own_summary_;
   std::unique_ptr<Reader> reader_;
   std::vector<Sample> shifted_;
-  std::optional<bool> is_left_out_;  // The first sample decides for all.
+  std::optional<bool> is_left_out_;  // The first batch decides for all.
   uint64_t left_out_ = 0;
 };
 

@@ -25,10 +25,14 @@ uint64_t ReadLong(ByteReader& in, uint8_t size) {
 }  // namespace
 
 bool CpuRecords::Advance() {
-  while (!(context_.kind == PageKind::kHongMeng ? TakeHongMengRecord() : TakeLinuxRecord())) {
+  return context_.kind == PageKind::kHongMeng ? TakeHongMengRecord() : TakeLinuxRecord();
+}
+
+bool CpuRecords::TurnPage() {
+  do {
     if (!rest_.ok()) context_.diagnostics.Add(kDamagedPage, {.at = page_offset_});
     if (!LoadPage()) return false;
-  }
+  } while (!Advance());
   return true;
 }
 

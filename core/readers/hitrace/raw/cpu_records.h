@@ -28,8 +28,11 @@ class CpuRecords {
   CpuRecords(const CpuRecords&) = delete;
   CpuRecords& operator=(const CpuRecords&) = delete;
 
-  // Moves to the next record, or the first. False at the end.
+  // Moves to the page's next record. The earlier ones stay valid. False at its end.
   bool Advance();
+
+  // Then, and at the start: moves to the first record of a further page. False at the end.
+  bool TurnPage();
 
   Nanoseconds time() const { return time_; }
   Bytes record() const { return record_; }

@@ -17,7 +17,7 @@ namespace hitrace {
 namespace {
 
 constexpr uint16_t kMagic = 0xdf49;
-constexpr int kEventsPerStep = 1 << 14;
+constexpr size_t kEventsPerStep = 1 << 14;
 constexpr double kIndexingShare = 0.05;
 
 // A format, compiled when its first record comes.
@@ -58,20 +58,12 @@ class RawEvents {
     for (const std::deque<PageRun>& runs : index.runs_by_cpu()) {
       const auto cpu = static_cast<uint32_t>(cpus_.size());
       CpuRecords& records = *cpus_.emplace_back(std::make_unique<CpuRecords>(pages_, runs));
-      if (records.Advance()) heap_.Add(cpu, records.time(), Raw(records.page_offset()));
+      if (records.TurnPage()) heap_.Add(cpu, records.time(), Raw(records.page_offset()));
     }
   }
 
   Result<Work> Step() {
-    for (int count = 0; count < kEventsPerStep && !heap_.empty(); ++count) {
-      CpuRecords& records = *cpus_[heap_.first()];
-      Add(records.record(), records.time(), heap_.first());
-      if (records.Advance()) {
-        heap_.MoveFirst(records.time(), Raw(records.page_offset()));
-      } else {
-        heap_.RemoveFirst();
-      }
-    }
+    for (size_t count = 0; count < kEventsPerStep && !heap_.empty();) count += AddSome();
     if (!heap_.empty()) return Work::kMore;
     ReportUndescribed(undescribed_, setup_.context.diagnostics);
     for (const Slot& slot : by_id_) {
@@ -88,6 +80,33 @@ class RawEvents {
     const EventFormat* format = nullptr;
     std::unique_ptr<EventKind> kind;
   };
+
+  struct Merged {
+    Bytes record;
+    Nanoseconds time;
+    uint32_t cpu;
+  };
+
+  // Takes the records up to the end of any CPU's page, and returns their count. Merging them first
+  // keeps its chain of loads clear of the branches that printing gets wrong.
+  [[gnu::noinline]] size_t AddSome() {
+    size_t count = 0;
+    bool is_within_page = true;
+    while (is_within_page && count < merged_.size()) {
+      CpuRecords& records = *cpus_[heap_.first()];
+      merged_[count++] = {records.record(), records.time(), heap_.first()};
+      is_within_page = records.Advance();
+      if (is_within_page) heap_.MoveFirst(records.time(), Raw(records.page_offset()));
+    }
+    for (const auto& [record, time, cpu] : std::span(merged_).first(count)) Add(record, time, cpu);
+    if (is_within_page) return count;
+    if (CpuRecords& records = *cpus_[heap_.first()]; records.TurnPage()) {
+      heap_.MoveFirst(records.time(), Raw(records.page_offset()));
+    } else {
+      heap_.RemoveFirst();
+    }
+    return count;
+  }
 
   void Add(Bytes record, Nanoseconds time, uint32_t cpu) {
     const auto id = ReadField<uint16_t>(record, 0);
@@ -132,6 +151,7 @@ class RawEvents {
   std::vector<Slot> by_id_;
   std::vector<std::unique_ptr<CpuRecords>> cpus_;
   MergeHeap heap_;
+  std::array<Merged, 256> merged_{};
   TidMap<ThreadId> threads_;
   uint64_t undescribed_ = 0;
 };
