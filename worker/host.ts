@@ -20,7 +20,7 @@ export interface HostOutput {
   drain?(): Promise<void>;
 }
 
-/** One temporary file. It is first written once 48 MiB of scratch data are in memory. */
+/** One temporary file. It is first written once 20 MiB of scratch data are in memory. */
 export interface HostStorage {
   write(offset: number, bytes: Uint8Array): void;
   read(offset: number, into: Uint8Array): number;
