@@ -17,6 +17,7 @@ export class BrowserOutput implements Destination {
   readonly #maxInMemory: number;
   readonly #chunks: Uint8Array<ArrayBuffer>[] = [];
   #destination: Destination | undefined;
+  #moved: Promise<void> | undefined;
 
   constructor(open: () => Promise<Destination>, maxInMemory = MAX_IN_MEMORY) {
     this.#open = open;
@@ -30,14 +31,14 @@ export class BrowserOutput implements Destination {
   }
 
   async drain(): Promise<void> {
-    if (!this.#destination && this.size >= this.#maxInMemory) {
-      this.#destination = await this.#open();
-      for (const chunk of this.#chunks.splice(0)) this.#destination.write(chunk);
-    }
+    if (this.size >= this.#maxInMemory) this.#moved ??= this.#moveOut();
+    // A download takes a while to start, and the job goes on meanwhile.
+    if (this.size >= 3 * this.#maxInMemory) await this.#moved;
     await this.#destination?.drain?.();
   }
 
   async finish(): Promise<Blob | undefined> {
+    await this.#moved;
     const blob = this.#destination ? await this.#destination.finish() : new Blob(this.#chunks);
     if (!blob) return undefined;
     // A Blob that the browser had no room for fails only when it is read.
@@ -47,6 +48,12 @@ export class BrowserOutput implements Destination {
       .catch(() => undefined);
     if (!last || blob.size !== this.size) throw new DiskFullError();
     return blob;
+  }
+
+  async #moveOut(): Promise<void> {
+    const destination = await this.#open();
+    for (const chunk of this.#chunks.splice(0)) destination.write(chunk);
+    this.#destination = destination;
   }
 }
 
