@@ -10,6 +10,7 @@ import {
   assemble,
   call,
   callOneOf,
+  exceptionReturn,
   jumpTo,
   repeat,
   tailCall,
@@ -287,6 +288,23 @@ test("an LBR list made without vmlinux gives the kernel's profile later, whateve
   const text = textOf(merged, "bolt", symbols);
   assert.match(text, /kallsyms/);
   assert.equal(text, textOf(paths, "bolt", symbols));
+});
+
+test("a list tells Linux perf's _text from _stext, which may come later", () => {
+  const kernel = assemble({
+    path: "[kernel.kallsyms]_text",
+    start: demoKernel().start,
+    functions: { _text: [work(16)], _stext: [], vector: [repeat(3, work(2)), exceptionReturn] },
+  });
+  const images = [...user, kernel];
+  const { path, symbols, threads } = made(images, ["main"], { interruptChance: 0.02 });
+  for (const recording of [path, saved(lbrRecording(images, threads).bytes)]) {
+    const [early, late] = [symbols, symbolsOf(user)].map((args) =>
+      textOf(convert(recording, "branch-list", args).path, "bolt", symbols),
+    );
+    assert.match(late, /kallsyms/);
+    assert.equal(late, early);
+  }
 });
 
 test("LBR entries that never ran do not count, and filtered ones make no ranges", () => {

@@ -175,7 +175,9 @@ function taskRecords(images, threads) {
   const trailer = sampleId(PID, 0, 0);
   const maps = images.map(({ start, size, path }) => {
     const [mode, pid, offset] =
-      start >= 2n ** 63n ? [IN_KERNEL, -1, 0] : [IN_USER, PID, CODE_OFFSET];
+      start >= 2n ** 63n
+        ? [IN_KERNEL, -1, path.endsWith("]") ? 0 : start]
+        : [IN_USER, PID, CODE_OFFSET];
     return record(MMAP, mode, u32(pid, pid), u64(start, size, offset), padded(path), trailer);
   });
   const names = threads.flatMap(({ tid, name }) => [
