@@ -3,10 +3,7 @@ import { setFlagsFromString } from "node:v8";
 /** V8 complains of a flag that it does not know, and these have been tried up to this version. */
 const LAST_KNOWN_V8 = 12;
 
-/**
- * Suits V8 to a process that runs one job and ends. Call it before the module is compiled.
- * docs/building.md has the figures.
- */
+/** Suits V8 to a process that runs one job and ends. Call it before the module is compiled. */
 export function tuneV8(): void {
   if (Number.parseInt(process.versions.v8, 10) > LAST_KNOWN_V8) return;
   // A job calls a small part of the module, and need not check the rest.

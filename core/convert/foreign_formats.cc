@@ -1,5 +1,6 @@
 #include "convert/foreign_formats.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "base/byte_reader.h"
@@ -21,6 +22,8 @@ constexpr ForeignFormat kForeignFormats[] = {
      "Check that the recorder finished, and copy the file again."},
     {R"(\A\x00+\z)", "the file starts with nothing but zeros",
      "The recorder was stopped before it wrote a header, or the copy failed. Record again."},
+    {R"(\A\x00?([\t\r\n -~]\x00){16})", "this is UTF-16 text with no byte order mark",
+     "Save it as UTF-8."},
     {R"(\A\x10\x00\x04\x46\x78\x54\x16\x00)", "this is an FXT trace, which Tracemill only writes",
      kOpenInPerfetto},
     {R"re(\A\s*[\[{](?s:.*)"(traceEvents|ph)"\s*:)re", "this is a Chrome JSON trace",
@@ -62,17 +65,23 @@ bool IsPerfettoTrace(Bytes head) {
 
 }  // namespace
 
-Status CheckNoForeignArchive(Bytes head) {
+Status CheckHowSaved(Bytes head) {
   for (const auto& [offset, magic, message] : kForeignArchives) {
     if (head.size() > offset && AsText(head).substr(offset).starts_with(magic)) {
       return Fail(std::string(message), "Unpack it first, or pack its files as a zip.");
     }
   }
+  const std::string_view text = AsText(head);
+  const auto is_in_line = [](char c) { return static_cast<uint8_t>(c) >= ' ' || c == '\t'; };
+  if (text.contains('\r') &&
+      std::ranges::all_of(text, [&](char c) { return c == '\r' || is_in_line(c); })) {
+    return Fail("the lines of this text end in CR alone", "Save it with LF or CRLF line ends.");
+  }
   return Ok();
 }
 
 Error ExplainUnreadable(Bytes head) {
-  if (const Status archive = CheckNoForeignArchive(head); !archive) return archive.error();
+  if (const Status saved = CheckHowSaved(head); !saved) return saved.error();
   for (const auto& [pattern, message, remedy] : kForeignFormats) {
     if (RE2::PartialMatch(AsText(head), RE2(pattern, RE2::Latin1))) {
       return Fail(std::string(message), std::string(remedy)).error();
@@ -83,8 +92,8 @@ Error ExplainUnreadable(Bytes head) {
   }
   return Fail("this is no recording that Tracemill knows",
               "Give a perf.data, a simpleperf report or branch list, an ART method trace, an "
-              "htrace, "
-              "ftrace text or a pprof profile. If it is one, copy it from the device again, as "
+              "htrace, ftrace text or a pprof profile. If it is one, copy it from the device "
+              "again, as "
               "binary data.")
       .error();
 }

@@ -42,7 +42,7 @@ Result<FileContents> Session::Identify(const PackedFile& file, FileRole role) {
                 "Name it perf-PID.map, as the runtime did.");
   }
   if (role != FileRole::kSymbols) return Failure(ExplainUnreadable(head));
-  TM_TRY(CheckNoForeignArchive(head));
+  TM_TRY(CheckHowSaved(head));
   return Fail("this is no symbol file that Tracemill knows",
               "Give an ELF or DEX file, an APK, AAB, HAP or zip, kallsyms, a mapping.txt or a "
               "perf-PID.map.");
@@ -92,7 +92,7 @@ Result<std::string> Session::ReadText(const PackedFile& file) {
                 "Check that it is the file that you mean.");
   }
   const std::vector<std::byte> bytes = (*content)->ReadBytes({}, kMaxTextSize);
-  if (IsZip(bytes) || !CheckNoForeignArchive(bytes)) {
+  if (IsZip(bytes) || !CheckHowSaved(bytes)) {
     return Fail(absl::StrCat(file.name, ": this is an archive, and the option takes one file"),
                 "Unpack it first.");
   }

@@ -47,6 +47,8 @@ std::optional<Symbol> ParsePerfMapLine(std::string_view line) {
       !absl::SimpleHexAtoi(scan::TakeWord(line), &symbol.size) || line.empty()) {
     return std::nullopt;
   }
+  // Where lines end in CR alone, the first name would take in all the others.
+  if (line.contains('\r')) return std::nullopt;
   symbol.name = line;
   return symbol;
 }

@@ -45,6 +45,21 @@ test("a perf map under another name", () => {
   expectSaid(/warning: file: this looks like a perf map.*\n.*perf-PID\.map/, map, AS_SYMBOLS);
 });
 
+test("a perf map whose lines end in CR alone", () => {
+  const cwd = tempFolder({ "perf-7.map": "1000 10 first\r2000 10 second\r" });
+  const { stderr } = tracemill(["top", TRACE, "--symbols", "perf-7.map"], { cwd });
+  assert.match(stderr, /warning: perf-7\.map: .* end in CR alone\n {2}Save it/);
+});
+
+test("text in UTF-16 with no byte order mark, or with CR alone", () => {
+  const line = "app-7 (7) [001] .... 1.000000: tracing_mark_write: B|7|work";
+  const wide = Buffer.from(`# tracer: nop\n${line}\n`, "utf16le");
+  expectSaid(/error: file: this is UTF-16 text with no byte order mark/, wide, AS_INPUT);
+  for (const text of [`# tracer: nop\r${line}\r`, `${line}\r${line}\r`]) {
+    expectSaid(/error: file: the lines of this text end in CR alone/, text, AS_INPUT);
+  }
+});
+
 test("a list of inputs from Windows PowerShell", () => {
   const list = Buffer.from(`\ufeff${TRACE}\r\n`, "utf16le");
   expectSaid(/error: file: this list of inputs is not UTF-8/, list, ["-i", "@file"]);

@@ -122,7 +122,8 @@ bool Recognize(Bytes head) {
   std::string_view text = AsText(head);
   text = text.substr(0, text.find('\0'));  // A binary file may well hold such a line.
   while (!text.empty()) {
-    std::string line(scan::TakeUntil(text, '\n'));
+    std::string line(scan::TakeLine(text));
+    if (line.contains('\r')) continue;  // Lines that end in CR alone would be read as one.
     line.resize(CleanText(line));
     if (line.starts_with("# tracer: ") || parser.Parse(line, event)) return true;
   }
