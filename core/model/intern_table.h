@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "base/types.h"
 
 namespace tracemill {
@@ -16,9 +16,12 @@ class InternTable {
   explicit InternTable(const T& none) { Intern(none); }
 
   Id Intern(const T& value) {
-    const auto [entry, is_new] = ids_.try_emplace(value, static_cast<Id>(values_.size()));
-    if (is_new) values_.push_back(value);
-    return entry->second;
+    const Sought sought{static_cast<uint32_t>(absl::HashOf(value.Key())), &value, values_.data()};
+    const auto add = [&](const auto& construct) {
+      construct(Entry{sought.hash, static_cast<Id>(values_.size())});
+      values_.push_back(value);
+    };
+    return entries_.lazy_emplace(sought, add)->id;
   }
 
   // Valid until the next Intern.
@@ -26,15 +29,30 @@ class InternTable {
   uint32_t size() const { return static_cast<uint32_t>(values_.size()); }
 
  private:
-  struct KeyHash {
-    size_t operator()(const T& value) const { return absl::HashOf(value.Key()); }
+  // The set holds no copy of a value: there can be millions of frames.
+  struct Entry {
+    uint32_t hash;
+    Id id;
   };
-  struct KeyEqual {
-    bool operator()(const T& a, const T& b) const { return a.Key() == b.Key(); }
+  struct Sought {
+    uint32_t hash;
+    const T* value;
+    const T* values;
+  };
+  struct Hash {
+    using is_transparent = void;
+    size_t operator()(const auto& hashed) const { return hashed.hash; }
+  };
+  struct Equal {
+    using is_transparent = void;
+    bool operator()(const Entry& a, const Entry& b) const { return a.id == b.id; }
+    bool operator()(const Entry& entry, const Sought& sought) const {
+      return entry.hash == sought.hash && sought.values[Raw(entry.id)].Key() == sought.value->Key();
+    }
   };
 
   std::vector<T> values_;
-  absl::flat_hash_map<T, Id, KeyHash, KeyEqual> ids_;
+  absl::flat_hash_set<Entry, Hash, Equal> entries_;
 };
 
 }  // namespace tracemill
