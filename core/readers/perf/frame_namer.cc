@@ -22,6 +22,11 @@ FrameRole RoleOf(const CodeFile& file, std::string_view path, std::string_view s
 
 FrameId FrameNamer::FrameAt(const Map* map, RuntimeAddress address, int32_t pid) {
   const bool is_per_process = MayHoldGeneratedCode(map);
+  if (!is_per_process) {
+    const Map& first = FirstMapLike(*map);
+    address = first.start + (address - map->start);
+    map = &first;
+  }
   const auto [entry, is_new] =
       frames_.try_emplace(std::tuple(map, address, is_per_process ? pid : 0));
   if (!is_new) return entry->second;
@@ -33,6 +38,14 @@ FrameId FrameNamer::FrameAt(const Map* map, RuntimeAddress address, int32_t pid)
   if (Raw(frame) >= traits_.size()) traits_.resize(Raw(frame) + 1);
   traits_[Raw(frame)] = named->traits;
   return entry->second = frame;
+}
+
+// Each process loads a library at another address. With a frame for each, a recording of many
+// would have millions.
+const Map& FrameNamer::FirstMapLike(const Map& map) {
+  if (map.is_jit || map.file->role != MappedFile::Role::kUser) return map;
+  const std::tuple key(map.file, map.page_offset, map.limit - map.start, map.is_executable);
+  return *first_maps_.try_emplace(key, &map).first->second;
 }
 
 FrameNamer::NamedFrame FrameNamer::Name(const Map& map, RuntimeAddress address) {

@@ -37,6 +37,7 @@ class FrameNamer {
     Symbol symbol;
   };
 
+  const Map& FirstMapLike(const Map& map);
   NamedFrame Name(const Map& map, RuntimeAddress address);
   std::optional<NamedFrame> NameBySymbolMap(RuntimeAddress address, int32_t pid);
   NamedFrame NameAsDexMethod(const DexMethod& method);
@@ -49,6 +50,8 @@ class FrameNamer {
   Context& context_;
   SymbolStore& store_;
   LineMaker line_maker_;
+  absl::flat_hash_map<std::tuple<const MappedFile*, uint64_t, uint64_t, bool>, const Map*>
+      first_maps_;
   absl::flat_hash_map<std::tuple<const Map*, RuntimeAddress, int32_t>, FrameId> frames_;
   absl::flat_hash_map<std::pair<const CodeFile*, ElfAddress>, Lines> lines_;  // For all processes.
   std::vector<FrameTraits> traits_;

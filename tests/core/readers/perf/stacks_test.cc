@@ -109,6 +109,28 @@ TEST(PerfMaps, ANewMapCutsWhatItOverlaps) {
   EXPECT_THAT(Reading(out.File()).Stacks(), ElementsAre("[old.so]", "right;left;[new.so]"));
 }
 
+TEST(PerfMaps, ProcessesShareTheFramesOfOnePartOfAFile) {
+  RecordingBuilder out(Recorder::kSimpleperf);
+  out.AddMap({.path = "/lib.so", .start = 0x1000});
+  out.AddMap({.path = "/lib.so", .start = 0x7000, .pid = 200});
+  out.AddMap({.path = "/lib.so", .start = 0x8000, .offset = 0x1000, .pid = 200});
+  out.AddMap({.path = "/other.so", .start = 0x9000, .pid = 200});
+  out.AddSample({{0x1010}});
+  for (const uint64_t address : {0x7010, 0x7020, 0x8010, 0x9010}) {
+    out.AddSample({.chain = {address}, .pid = 200});
+  }
+  const Reading reading(out.File());
+  const Model& model = reading.context.model;
+  Strings places;
+  for (const Sample& sample : reading.samples) {
+    const Frame& frame = model.frames[model.stacks.frame(sample.stack)];
+    places.push_back(absl::StrCat(absl::Hex(Raw(frame.address)), " from ",
+                                  absl::Hex(Raw(model.mappings[frame.mapping].start))));
+  }
+  EXPECT_THAT(places, ElementsAre("1010 from 1000", "1010 from 1000", "1020 from 1000",
+                                  "8010 from 8000", "9010 from 9000"));
+}
+
 TEST(PerfMaps, AChildHasItsParentsMapsUntilItsExecReturns) {
   RecordingBuilder out;
   out.AddName(100, 100, "shell");
