@@ -72,6 +72,10 @@ Value ReadValue(ByteReader& in, uint64_t form, Encoding encoding) {
     case DW_FORM_GNU_str_index:
       value.number = in.ReadUleb();
       break;
+    case DW_FORM_LLVM_addrx_offset:
+      value.number = in.ReadUleb() << 32;
+      value.number |= in.Read<uint32_t>();
+      break;
     case DW_FORM_sdata:
       value.number = static_cast<uint64_t>(in.ReadSleb());
       break;

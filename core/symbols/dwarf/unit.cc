@@ -115,6 +115,12 @@ std::optional<uint64_t> Unit::Address(const Value& value) const {
     case DW_FORM_addrx4:
     case DW_FORM_GNU_addr_index:
       return IndexedAddress(value.number);
+    case DW_FORM_LLVM_addrx_offset: {  // The index is in the high half, the offset in the low.
+      const uint64_t base = IndexedAddress(value.number >> 32);
+      const uint64_t address = base + static_cast<uint32_t>(value.number);
+      // The offset must not move code that the linker dropped into code that it kept.
+      return base < sections_->lowest_code() || address < base ? base : address;
+    }
     default:
       return std::nullopt;
   }

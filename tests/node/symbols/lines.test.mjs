@@ -62,6 +62,7 @@ const BUILDS = [
   ["x86_64", "-gdwarf-3 -fno-function-sections -Wl,-z,noseparate-code,--no-rosegment"],
   ["x86_64", `-gdwarf-4 -fdebug-types-section -gz=zlib ${AS_GNU_LD}`],
   ["x86_64", "-gdwarf-5 -gdwarf64 -fbasic-block-sections=all -Wl,--image-base=0x400000"],
+  ["x86_64", "-gdwarf-5 -mllvm -minimize-addr-in-v5=Form"],
   ["aarch64", "-gdwarf-5 -flto -gz=zstd"],
   ["aarch64", "-gdwarf-4 -fdebug-ranges-base-address"],
   ["arm", "-gdwarf-5 -mthumb"],
