@@ -52,7 +52,8 @@ test("kallsyms", (t) => {
     maps: [{ start, size: 0x10000, path: "[kernel.kallsyms]" }],
     samples: [[start + 0x210n, start + 0x110n], [start + 0x10n]],
   });
-  const kallsyms = `ffffffff81000000 T first_function
+  const kallsyms = `ffffffff81000000 T _stext
+ffffffff81000000 T first_function
 ffffffff81000100 t caller
 ffffffff81000200 T last_function
 `;

@@ -139,10 +139,17 @@ test("vmlinux gives names and lines, though the kernel was moved", () => {
   });
 });
 
-test("kallsyms from another boot gives the names that nm gives", () => {
+test("kallsyms from another boot gives the names that nm gives, if the kernel's length agrees", () => {
   const { vmlinux, map, functions } = buildKernel();
-  const symbols = [tempFolder({ kallsyms: llvm("llvm-nm", ["-n", vmlinux]) })];
-  expectFunctions(functions, { maps: [map], distance: SLIDE, symbols, arch: "aarch64" });
+  const size = 0x8010;
+  const end = `${(LINKED_AT + BigInt(size)).toString(16)} T _etext\n`;
+  const symbols = [tempFolder({ kallsyms: `${llvm("llvm-nm", ["-n", vmlinux])}\n${end}` })];
+  const maps = [{ ...map, size }];
+  expectFunctions(functions, { maps, distance: SLIDE, symbols, arch: "aarch64" });
+
+  const other = ourChains([map], [functions[0].start + SLIDE], symbols, "aarch64");
+  assert.deepEqual(other.chains, [[]]);
+  assert.match(other.stderr, /kallsyms was not used, as it is of another kernel/);
 });
 
 test("a kernel module gives the names and lines that it has once it is linked", () => {
