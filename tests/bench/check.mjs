@@ -27,10 +27,11 @@ function weightOf(input) {
 }
 
 /** How many slices samples become depends on their stacks, so those are only held to balance. */
-function checkTimeline(input, tally, ends) {
+function checkTimeline(input, tally, { ends, addedSwitches = 0 }) {
   assert.ok(tally.begins > 0);
   const begins = input.slices ?? tally.begins;
-  assert.deepEqual(tally, { begins, ends: ends ?? begins, switches: input.switches ?? 0 });
+  const switches = (input.switches ?? 0) + addedSwitches;
+  assert.deepEqual(tally, { begins, ends: ends ?? begins, switches });
 }
 
 /** `truth` is the whole text, where the generator knows it. */
@@ -50,8 +51,8 @@ export const CHECKS = {
   pprof: checkPprof,
   folded: (input, path) => assert.equal(sumFolded(path), weightOf(input)),
   top: (input, path) => assert.ok(readFileSync(path).includes(` ${weightOf(input)} in all`)),
-  fxt: (input, path) => checkTimeline(input, tallyFxt(path)),
-  systrace: (input, path) => checkTimeline(input, tallySystrace(path), input.endMarks),
+  fxt: (input, path) => checkTimeline(input, tallyFxt(path), { addedSwitches: input.lostSwitches }),
+  systrace: (input, path) => checkTimeline(input, tallySystrace(path), { ends: input.endMarks }),
   gecko: (input, path) => assert.equal(countGeckoSamples(path), input.samples),
   autofdo: (input, path) => checkText(input, path, input.autofdo),
   bolt: (input, path) => checkText(input, path, input.bolt),

@@ -45,6 +45,17 @@ function closingMarks(lines) {
   });
 }
 
+/** The threads that are on a CPU as one round ends, and gone with no switch as the next begins. */
+export function countStoppedUnseen(lines) {
+  const cpus = new Map();
+  for (const { cpu, kind, body } of eventsOf(lines)) {
+    if (kind !== "sched_switch") continue;
+    const [, previous, next] = /prev_pid=(\d+).*next_pid=(\d+)/.exec(body);
+    cpus.set(cpu, { first: cpus.get(cpu)?.first ?? previous, last: next });
+  }
+  return [...cpus.values()].filter(({ first, last }) => last !== "0" && last !== first).length;
+}
+
 function delayedText(text, seconds) {
   return text.replace(/ (\d+)(?=\.\d{6}: )/g, (_, whole) => ` ${Number(whole) + seconds}`);
 }

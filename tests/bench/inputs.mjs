@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { repeatTrace, writeProfilerFile } from "./hitrace_data.mjs";
+import { countStoppedUnseen, repeatTrace, writeProfilerFile } from "./hitrace_data.mjs";
 import { commandOf } from "./jobs.mjs";
 import { makeLbr, makeList, makeReport } from "./made_inputs.mjs";
 import { countSamples, replaySamples } from "./perf_data.mjs";
@@ -104,7 +104,8 @@ export class Inputs {
     const { events, marks } = JSON.parse(made);
     const slices = rounds * marks.B;
     const endMarks = rounds > 1 ? slices : marks.E;
-    return { path, slices, endMarks, switches: rounds * events.sched_switch };
+    const lostSwitches = (rounds - 1) * countStoppedUnseen(lines);
+    return { path, slices, endMarks, switches: rounds * events.sched_switch, lostSwitches };
   }
 
   #etm(scale, folder) {
