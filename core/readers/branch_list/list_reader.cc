@@ -141,7 +141,7 @@ class ListReader final : public Reader {
     const FileOffset at = std::exchange(next_, next_ + size);
     if (Raw(next_) > source.size()) return Skip();
     if (size > kMaxListMessageSize) return MessageTooLarge();
-    bytes_ = {};
+    bytes_ = std::vector<std::byte>();  // Freed before the next is read. `= {}` would keep it.
     bytes_ = source.ReadBytes(at, static_cast<size_t>(size));
     if (is_compressed_ == true) {
       const uint64_t limit =
