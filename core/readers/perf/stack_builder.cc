@@ -109,15 +109,11 @@ inline FrameId StackBuilder::FrameAt(const Zone& zone, RuntimeAddress address) {
 size_t StackBuilder::AppendCallers(const Zone& zone, Words chain, size_t index,
                                    std::vector<FrameId>& frames) {
   const uint64_t step_back = is_linux_perf_ ? 1 : 0;
-  size_t count = frames.size();
-  frames.resize(count + chain.size() - index);
-  const std::span room(frames);
   for (; index < chain.size(); ++index) {
     const uint64_t address = chain[index];
     if (address >= kFirstMarker) break;
-    room[count++] = FrameAt(zone, RuntimeAddress{address - std::min(address, step_back)});
+    frames.push_back(FrameAt(zone, RuntimeAddress{address - std::min(address, step_back)}));
   }
-  frames.resize(count);
   return index;
 }
 
