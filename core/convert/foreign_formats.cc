@@ -65,12 +65,17 @@ bool IsPerfettoTrace(Bytes head) {
 
 }  // namespace
 
-Status CheckHowSaved(Bytes head) {
+Status CheckNoForeignArchive(Bytes head) {
   for (const auto& [offset, magic, message] : kForeignArchives) {
     if (head.size() > offset && AsText(head).substr(offset).starts_with(magic)) {
       return Fail(std::string(message), "Unpack it first, or pack its files as a zip.");
     }
   }
+  return Ok();
+}
+
+Status CheckHowSaved(Bytes head) {
+  TM_TRY(CheckNoForeignArchive(head));
   const std::string_view text = AsText(head);
   const auto is_in_line = [](char c) { return static_cast<uint8_t>(c) >= ' ' || c == '\t'; };
   if (text.contains('\r') &&
@@ -93,8 +98,7 @@ Error ExplainUnreadable(Bytes head) {
   return Fail("this is no recording that Tracemill knows",
               "Give a perf.data, a simpleperf report or branch list, an ART method trace, an "
               "htrace, ftrace text or a pprof profile. If it is one, copy it from the device "
-              "again, as "
-              "binary data.")
+              "again, as binary data.")
       .error();
 }
 

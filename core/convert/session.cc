@@ -92,9 +92,12 @@ Result<std::string> Session::ReadText(const PackedFile& file) {
                 "Check that it is the file that you mean.");
   }
   const std::vector<std::byte> bytes = (*content)->ReadBytes({}, kMaxTextSize);
-  if (IsZip(bytes) || !CheckHowSaved(bytes)) {
+  if (IsZip(bytes) || !CheckNoForeignArchive(bytes)) {
     return Fail(absl::StrCat(file.name, ": this is an archive, and the option takes one file"),
                 "Unpack it first.");
+  }
+  if (const Status saved = CheckHowSaved(bytes); !saved) {
+    return Failure(InFile(file.name, saved.error()));
   }
   return std::string(AsText(bytes));
 }

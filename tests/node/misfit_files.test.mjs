@@ -25,6 +25,11 @@ test("a zipped filter file", () => {
   expectSaid(/error: file: this is an archive/, zipOf("a", "GLOBAL_BEGIN 1\n"), AS_FILTER);
 });
 
+test("a filter file whose lines end in CR alone", () => {
+  const text = "GLOBAL_BEGIN 1\rGLOBAL_END 2\r";
+  expectSaid(/error: file: the lines of this text end in CR alone/, text, AS_FILTER);
+});
+
 test("a zip with a password, or in Deflate64, as Windows packs large files", () => {
   const withField = (offset, value) => {
     const archive = zipOf("a.trace", readFileSync(TRACE));
