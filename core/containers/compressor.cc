@@ -42,20 +42,52 @@ class GzipCompressor final : public Compressor {
   bool has_begun_ = false;
 };
 
+class ZstdCompressor final : public Compressor {
+ public:
+  ZstdCompressor(Sink& out, uint64_t size) : out_(out) {
+    if (!stream_) throw std::bad_alloc();
+    Check(ZSTD_CCtx_setPledgedSrcSize(stream_.get(), size));
+  }
+
+  void Write(Bytes chunk) override {
+    ZSTD_inBuffer input{chunk.data(), chunk.size(), 0};
+    while (input.pos < input.size) Run(input, ZSTD_e_continue);
+  }
+
+  void Finish() override {
+    ZSTD_inBuffer nothing{};
+    while (Run(nothing, ZSTD_e_end) > 0) continue;
+    out_.Flush();
+  }
+
+ private:
+  static size_t Check(size_t result) {
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    TM_CHECK(ZSTD_isError(result) == 0);
+    return result;
+  }
+
+  // Returns 0 if the library holds nothing more to write.
+  size_t Run(ZSTD_inBuffer& input, ZSTD_EndDirective mode) {
+    char* const room = out_.Reserve(ZSTD_CStreamOutSize());
+    ZSTD_outBuffer output{room, ZSTD_CStreamOutSize(), 0};
+    const size_t left = Check(ZSTD_compressStream2(stream_.get(), &output, &input, mode));
+    out_.Commit(room + output.pos);
+    return left;
+  }
+
+  SinkBuffer out_;
+  std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> stream_{ZSTD_createCCtx(), ZSTD_freeCCtx};
+};
+
 }  // namespace
 
 std::unique_ptr<Compressor> Compressor::Gzip(Sink& out) {
   return std::make_unique<GzipCompressor>(out);
 }
 
-std::vector<std::byte> CompressZstd(Bytes input) {
-  std::vector<std::byte> frame(ZSTD_compressBound(input.size()));
-  const size_t size =
-      ZSTD_compress(frame.data(), frame.size(), input.data(), input.size(), ZSTD_CLEVEL_DEFAULT);
-  if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
-  TM_CHECK(ZSTD_isError(size) == 0);
-  frame.resize(size);
-  return frame;
+std::unique_ptr<Compressor> Compressor::Zstd(Sink& out, uint64_t size) {
+  return std::make_unique<ZstdCompressor>(out, size);
 }
 
 }  // namespace tracemill

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "base/sink.h"
 #include "base/types.h"
@@ -15,10 +14,10 @@ class Compressor : public Sink {
   // One gzip member, since browsers read no more than one. Tuned for speed.
   static std::unique_ptr<Compressor> Gzip(Sink& out);
 
+  // One zstd frame, which states that it holds `size` bytes.
+  static std::unique_ptr<Compressor> Zstd(Sink& out, uint64_t size);
+
   virtual void Finish() = 0;
 };
-
-// One zstd frame that states its size.
-std::vector<std::byte> CompressZstd(Bytes input);
 
 }  // namespace tracemill

@@ -26,6 +26,12 @@ class InternTable {
 
   // Valid until the next Intern.
   const T& operator[](Id id) const { return values_[Raw(id)]; }
+  // For changes that leave its Key() as it is.
+  T& Amend(Id id) { return values_[Raw(id)]; }
+
+  // By id.
+  std::vector<T> TakeValues() && { return std::move(values_); }
+
   uint32_t size() const { return static_cast<uint32_t>(values_.size()); }
 
  private:

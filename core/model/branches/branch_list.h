@@ -35,7 +35,7 @@ class BranchList final : public BranchSink {
   }
 
   bool empty() const { return !has_sequences_ && !is_lbr(); }
-  bool is_lbr() const { return lbr_samples_.size() > 0; }
+  bool is_lbr() const { return !lbr_samples_.empty(); }
 
   // Call it once, after the last input.
   Status Close();

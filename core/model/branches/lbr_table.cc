@@ -10,14 +10,14 @@ inline void LbrTable::Append(LbrEntry entry) {
   const auto [found, is_new] =
       ids_by_entry_.try_emplace(entry, static_cast<uint32_t>(entries_.size()));
   if (is_new) entries_.push_back(entry);
-  ids_.Append(found->second);
+  added_.ids.push_back(found->second);
 }
 
 void LbrTable::Add(LbrPlace ip, std::span<const LbrEntry> newest_first) {
-  const uint32_t begin = ids_.size();
+  added_.ids.clear();
   Append({.from = ip});
   for (const LbrEntry& entry : newest_first) Append(entry);
-  samples_.push_back({begin, ids_.size()});
+  ++samples_.Amend(samples_.Intern(added_)).count;
 }
 
 std::vector<bool> LbrTable::FilesInUse(size_t count) const {
@@ -43,21 +43,20 @@ void LbrTable::Sort(std::span<const ListedFileId> numbers) {
     sorted[rank] = entries_[order[rank]];
   }
   entries_ = std::move(sorted);
-  for (uint32_t index = 0; index < ids_.size(); ++index) ids_[index] = ranks[ids_[index]];
 
-  std::ranges::sort(samples_, [this](Sample a, Sample b) {
-    for (; a.begin < a.end && b.begin < b.end; ++a.begin, ++b.begin) {
-      if (ids_[a.begin] != ids_[b.begin]) return ids_[a.begin] < ids_[b.begin];
-    }
-    return b.begin < b.end;
-  });
+  sorted_ = std::move(samples_).TakeValues();
+  sorted_.erase(sorted_.begin());  // SampleId::kNone.
+  for (Sample& sample : sorted_) {
+    for (uint32_t& id : sample.ids) id = ranks[id];
+  }
+  std::ranges::sort(sorted_, {}, &Sample::ids);
 }
 
 LbrPlace LbrTable::SampleAt(size_t index, std::vector<LbrEntry>& newest_first) const {
-  const auto [begin, end] = samples_[index];
+  const std::span ids(sorted_[index].ids);
   newest_first.clear();
-  for (uint32_t next = begin + 1; next < end; ++next) newest_first.push_back(entries_[ids_[next]]);
-  return entries_[ids_[begin]].from;
+  for (const uint32_t id : ids.subspan(1)) newest_first.push_back(entries_[id]);
+  return entries_[ids.front()].from;
 }
 
 }  // namespace tracemill

@@ -4,12 +4,9 @@
 #include <array>
 #include <optional>
 
-#include "absl/strings/str_cat.h"
-#include "base/byte_reader.h"
-#include "base/proto_fields.h"
-#include "containers/decompressor.h"
-#include "containers/unpack.h"
+#include "base/proto_cursor.h"
 #include "model/branches/list_layout.h"
+#include "readers/branch_list/list_messages.h"
 #include "readers/branch_list/listed_binaries.h"
 #include "readers/lbr/lbr_counter.h"
 
@@ -18,8 +15,6 @@ namespace {
 
 namespace field = list_fields;
 
-constexpr std::string_view kMagicFieldHeader = "\x0a\x18";
-constexpr size_t kChunkedHeaderSize = kBranchListMagic.size() + sizeof(uint32_t) + 1;
 constexpr size_t kBytesPerStep = size_t{1} << 20;
 
 constexpr Problem kDamagedMessages{
@@ -28,18 +23,6 @@ constexpr Problem kDamagedMessages{
     "A part counts as damaged if it unpacks past the limit of 2,000 times its size, or has a "
     "sequence past the limit of 67,108,864 branches. If the file was copied, copy it again in "
     "binary mode."};
-
-bool IsChunked(Bytes head) { return AsText(head).starts_with(kBranchListMagic); }
-
-bool IsBranchList(Bytes head) {
-  return IsChunked(head) ||
-         AsText(head).starts_with(absl::StrCat(kMagicFieldHeader, kBranchListMagic));
-}
-
-Failure MessageTooLarge() {
-  return Fail("a message of the branch list is over the limit of 1 GiB",
-              "Merge fewer recordings into one list, or write it with a recent simpleperf.");
-}
 
 // False if it is damaged, or has fewer bits than it claims.
 bool ParseOutcomes(Bytes message, Sequence& sequence) {
@@ -77,30 +60,27 @@ struct OpenFile {
   }
 };
 
-// Reads one message at a time, and takes its innermost parts one at a time.
+// Holds one ETM binary at a time, or one LBR sample.
 class ListReader final : public Reader {
  public:
-  ListReader(const ReaderSetup& setup, etm::Coverage coverage, std::optional<bool> is_compressed)
+  ListReader(const ReaderSetup& setup, etm::Coverage coverage, ListMessages messages)
       : setup_(setup),
         coverage_(std::move(coverage)),
-        is_compressed_(is_compressed),
-        next_{is_compressed ? kChunkedHeaderSize : 0},
+        messages_(std::move(messages)),
         binaries_(setup_, coverage_),
         lbr_(setup.context.model, coverage_,
              setup.out.branches != nullptr ? *setup.out.branches : unwanted_) {}
 
   Result<Work> Step() override {
     for (size_t work = 0; work < kBytesPerStep;) {
-      if (!items_.empty()) {
-        work += TakeItem();
-      } else if (message_.Advance()) {
-        work += OpenPart();
-      } else if (!message_.ok()) {
-        // What comes before the damage in a message is whole.
-        message_ = ProtoFields({});
-        work += Skip();
-      } else if (Raw(next_) < setup_.source->size()) {
-        work += TM_TRY(ReadMessage());
+      if (!starts_.empty()) {
+        work += TakeNextStart();
+      } else if (lbr_part_) {
+        work += lbr_part_->has_files ? TakeLbrSample(*lbr_part_) : FindLbrFile(*lbr_part_);
+      } else if (message_) {
+        work += OpenPart(*message_);
+      } else if (const Found found = TM_TRY(messages_.Step()); found != Found::kEnd) {
+        work += OpenMessage(found);
       } else {
         TM_TRY(Finish());
         return Work::kDone;
@@ -110,14 +90,31 @@ class ListReader final : public Reader {
   }
 
   double progress() const override {
-    return static_cast<double>(Raw(message_at_)) / static_cast<double>(setup_.source->size());
+    auto read = static_cast<double>(Raw(messages_.begin()));
+    if (message_) {
+      const bool is_in_samples = lbr_part_ && lbr_part_->has_files;
+      const FileOffset at = is_in_samples ? lbr_part_->fields.offset() : message_->offset();
+      read += static_cast<double>(messages_.end() - messages_.begin()) *
+              static_cast<double>(Raw(at)) / static_cast<double>(messages_.message().size());
+    }
+    return read / static_cast<double>(setup_.source->size());
   }
 
  private:
-  // The sequences of one ETM address, or an LBR sample.
-  struct Item {
+  using Found = ListMessages::Found;
+
+  // The sequences of one ETM address.
+  struct Start {
     Bytes bytes;
     uint64_t address = 0;
+  };
+
+  // It is read twice, since its files come after the samples that refer to them.
+  struct LbrPart {
+    FileOffset begin;
+    uint64_t size;
+    ProtoCursor fields;
+    bool has_files = false;
   };
 
   // A job that only describes the list still wants to know which binaries it needs.
@@ -130,44 +127,69 @@ class ListReader final : public Reader {
   }
 
   // These return a measure of the work that they did.
-  Result<size_t> ReadMessage() {
-    Source& source = *setup_.source;
-    message_at_ = next_;
-    uint64_t size = source.size();
-    if (is_compressed_) {
-      size = ReadField<uint32_t>(source.ReadBytes(next_, sizeof(uint32_t)), 0);
-      next_ = next_ + sizeof(uint32_t);
-    }
-    const FileOffset at = std::exchange(next_, next_ + size);
-    if (Raw(next_) > source.size()) return Skip();
-    if (size > kMaxListMessageSize) return MessageTooLarge();
-    bytes_ = std::vector<std::byte>();  // Freed before the next is read. `= {}` would keep it.
-    bytes_ = source.ReadBytes(at, static_cast<size_t>(size));
-    if (is_compressed_ == true) {
-      const uint64_t limit =
-          std::min<uint64_t>(kMaxListMessageSize, kBytesPerStep + size * kMaxUnpackRatio);
-      auto unpacked = Decompress(Codec::kZstd, bytes_, static_cast<size_t>(limit));
-      if (!unpacked) return Skip();
-      bytes_ = std::move(*unpacked);
-    }
-    message_ = ProtoFields(bytes_);
-    return bytes_.size() + kWorkPerPart;
+  size_t OpenMessage(Found found) {
+    if (found == Found::kNothingYet) return ListMessages::kUnpackedAtOnce;
+    if (found == Found::kDamage) return Skip();
+    message_.emplace(messages_.message());
+    return kWorkPerPart;
   }
 
-  size_t OpenPart() {
-    is_lbr_ = message_.number() == field::List::kLbrPart;
-    if (!is_lbr_ && message_.number() != field::List::kEtmBinary) return kWorkPerPart;
-    const Bytes bytes = message_.bytes();
-    const bool is_whole = is_lbr_ ? OpenLbrPart(bytes) : OpenEtmBinary(bytes);
-    if (!is_whole) items_.clear();
-    return bytes.size() / 8 + (is_whole ? kWorkPerPart : Skip());
+  size_t OpenPart(ProtoCursor& message) {
+    if (!message.Advance()) {
+      // What comes before the damage in a message is whole.
+      if (!message.ok()) Skip();
+      message_.reset();
+    } else if (message.number() == field::List::kLbrPart) {
+      files_.assign(1, OpenFile{});
+      lbr_part_ = LbrPart{message.bytes_offset(), message.size(),
+                          ProtoCursor(messages_.message(), message.bytes_offset(), message.size())};
+    } else if (message.number() == field::List::kEtmBinary) {
+      const Bytes bytes = message.ReadBytes();
+      if (OpenEtmBinary(bytes)) return (bytes.size() / 8) + kWorkPerPart;
+      starts_.clear();
+      Skip();
+    }
+    return kWorkPerPart;
   }
 
-  size_t TakeItem() {
-    const Item item = items_.back();
-    items_.pop_back();
-    const bool is_whole = is_lbr_ ? TakeSample(item.bytes) : TakeStart(item);
-    return item.bytes.size() + (is_whole ? kWorkPerPart : Skip());
+  size_t TakeNextStart() {
+    const Start start = starts_.back();
+    starts_.pop_back();
+    return start.bytes.size() + (TakeStart(start) ? kWorkPerPart : Skip());
+  }
+
+  size_t FindLbrFile(LbrPart& part) {
+    if (part.fields.Advance()) {
+      if (part.fields.number() == field::LbrPart::kFile) OpenLbrFile(part.fields.ReadBytes());
+      return (static_cast<size_t>(part.fields.size()) / 8) + kWorkPerPart;
+    }
+    if (!part.fields.ok()) {
+      lbr_part_.reset();
+      return Skip();
+    }
+    part.fields = ProtoCursor(messages_.message(), part.begin, part.size);
+    part.has_files = true;
+    return kWorkPerPart;
+  }
+
+  size_t TakeLbrSample(LbrPart& part) {
+    if (!part.fields.Advance()) {
+      lbr_part_.reset();
+      return kWorkPerPart;
+    }
+    if (part.fields.number() != field::LbrPart::kSample) return kWorkPerPart;
+    has_data_ = true;
+    const Bytes sample = part.fields.ReadBytes();
+    return sample.size() + (TakeSample(sample) ? kWorkPerPart : Skip());
+  }
+
+  void OpenLbrFile(Bytes message) {
+    const auto find = [&](uint64_t number) { return ProtoFields::Find(message, number); };
+    ListedFile file{
+        .binary = Intern(find(field::LbrFile::kPath).text(), find(field::LbrFile::kBuildId).text()),
+        .has_file_offsets = find(field::LbrFile::kHasFileOffsets).value() != 0};
+    ParseKernel(find(field::LbrFile::kKernel).bytes(), file);
+    lbr_.SetImage(file.binary, files_.emplace_back(Open(file)).placed.image);
   }
 
   // These are false for a message that is damaged.
@@ -183,7 +205,7 @@ class ListReader final : public Reader {
       if (number == field::EtmBinary::kPath) path = fields.text();
       if (number == field::EtmBinary::kBuildId) build_id = fields.text();
       if (number == field::EtmBinary::kStart) {
-        items_.push_back(
+        starts_.push_back(
             {fields.bytes(), ProtoFields::Find(fields.bytes(), field::Start::kAddress).value()});
       }
       if (number == field::EtmBinary::kKind) kind = fields.value();
@@ -195,14 +217,14 @@ class ListReader final : public Reader {
     file.kind = static_cast<CodeKind>(kind);
     if (file.kind == CodeKind::kKernel) ParseKernel(kernel, file);
     files_.assign(1, Open(file));
-    has_data_ |= !items_.empty();
-    if (!coverage_.Keeps(file.binary)) items_.clear();
+    has_data_ |= !starts_.empty();
+    if (!coverage_.Keeps(file.binary)) starts_.clear();
     // Walks from addresses that are near each other go over the same code.
-    if (!wants_list()) std::ranges::sort(items_, {}, &Item::address);
+    if (!wants_list()) std::ranges::sort(starts_, {}, &Start::address);
     return true;
   }
 
-  bool TakeStart(const Item& start) {
+  bool TakeStart(const Start& start) {
     sequences_.clear();
     ProtoFields fields(start.bytes);
     while (fields.Advance()) {
@@ -227,23 +249,6 @@ class ListReader final : public Reader {
       binaries_.Walk(file.placed, sequences_);
     }
     return true;
-  }
-
-  bool OpenLbrPart(Bytes message) {
-    files_.assign(1, OpenFile{});
-    ProtoFields fields(message);
-    while (fields.Advance()) {
-      if (fields.number() == field::LbrPart::kSample) items_.push_back({fields.bytes()});
-      if (fields.number() != field::LbrPart::kFile) continue;
-      const auto find = [&](uint64_t number) { return ProtoFields::Find(fields.bytes(), number); };
-      ListedFile file{.binary = Intern(find(field::LbrFile::kPath).text(),
-                                       find(field::LbrFile::kBuildId).text()),
-                      .has_file_offsets = find(field::LbrFile::kHasFileOffsets).value() != 0};
-      ParseKernel(find(field::LbrFile::kKernel).bytes(), file);
-      lbr_.SetImage(file.binary, files_.emplace_back(Open(file)).placed.image);
-    }
-    has_data_ |= !items_.empty() && fields.ok();
-    return fields.ok();
   }
 
   bool TakeSample(Bytes message) {
@@ -283,7 +288,7 @@ class ListReader final : public Reader {
   }
 
   size_t Skip() {
-    if (damage_.count++ == 0) damage_.at = message_at_;
+    if (damage_.count++ == 0) damage_.at = messages_.begin();
     return kWorkPerPart;
   }
 
@@ -307,19 +312,16 @@ class ListReader final : public Reader {
 
   ReaderSetup setup_;
   etm::Coverage coverage_;
-  std::optional<bool> is_compressed_;  // Nothing for the old layout.
-  FileOffset next_;
-  FileOffset message_at_{};
+  ListMessages messages_;
   Unwanted unwanted_;
   ListedBinaries binaries_;
   lbr::LbrCounter lbr_;
   Occurrence damage_{.count = 0};
   bool has_data_ = false;
 
-  std::vector<std::byte> bytes_;  // Of the message at hand.
-  ProtoFields message_{Bytes()};
-  std::vector<Item> items_;  // What is left of its part at hand, in no order that matters.
-  bool is_lbr_ = false;
+  std::optional<ProtoCursor> message_;
+  std::vector<Start> starts_;  // What is left of its ETM binary, in no order that matters.
+  std::optional<LbrPart> lbr_part_;
   std::vector<OpenFile> files_;
 
   std::vector<Sequence> sequences_;
@@ -328,27 +330,14 @@ class ListReader final : public Reader {
 
 Result<std::unique_ptr<Reader>> OpenList(const ReaderSetup& setup) {
   setup.summary.streams = kBranchStream;
-  const std::vector<std::byte> head = setup.source->ReadBytes({}, kChunkedHeaderSize);
-  if (!IsBranchList(head)) return Damaged({}, "the branch list lacks its magic");
-  std::optional<bool> is_compressed;
-  if (IsChunked(head)) {
-    ByteReader in(Bytes(head).subspan(kBranchListMagic.size()));
-    const auto version = in.Read<uint32_t>();
-    is_compressed = in.Read<uint8_t>() != 0;
-    if (!in.ok()) return Damaged({}, "the branch list ends within its header");
-    if (version != kBranchListVersion) {
-      return Fail(
-          absl::StrCat("this branch list is of version ", version, ", and only version 1 is known"),
-          "Convert the recording that it was made from.");
-    }
-  }
+  ListMessages messages = TM_TRY(ListMessages::Open(setup.source, setup.context.scratch));
   return std::make_unique<ListReader>(setup, TM_TRY(etm::Coverage::Create(setup.context)),
-                                      is_compressed);
+                                      std::move(messages));
 }
 
 }  // namespace
 
-const InputFormat kBranchListFormat{"branch-list", "simpleperf branch list", IsBranchList,
-                                    OpenList};
+const InputFormat kBranchListFormat{"branch-list", "simpleperf branch list",
+                                    ListMessages::Recognize, OpenList};
 
 }  // namespace tracemill

@@ -7,7 +7,6 @@ namespace tracemill::pprof {
 namespace {
 
 constexpr uint64_t kBytesPerStep = 4 << 20;
-constexpr size_t kMaxHeadSize = 20;
 
 // Whether `message` is whole, with fields from 1 to `last`; those in the mask may be delimited.
 bool HasShape(Bytes message, uint64_t last, unsigned delimited) {
@@ -73,45 +72,34 @@ bool LooksLikeAProfile(Bytes head) {
 
 Work File::ReadTables() {
   const FileOffset stop = cursor_.offset() + kBytesPerStep;
-  while (const std::optional<Field> field = NextField()) {
-    if (field->number == Profile::kSamplesFieldNumber) {
+  while (NextField()) {
+    if (cursor_.number() == Profile::kSamplesFieldNumber) {
       ++sample_count_;
     } else {
-      google::protobuf::io::CodedInputStream in(
-          reinterpret_cast<const uint8_t*>(field->whole.data()),
-          static_cast<int>(field->whole.size()));
+      const Bytes field = cursor_.ReadWhole();
+      google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(field.data()),
+                                                static_cast<int>(field.size()));
       if (!tables_.MergeFromCodedStream(&in)) ++unreadable_count_;
     }
     if (cursor_.offset() > stop) return Work::kMore;
   }
   IndexTables();
-  cursor_ = SourceCursor(source_);
+  cursor_ = ProtoCursor(source_);
   return Work::kDone;
 }
 
 std::optional<Bytes> File::NextSample() {
-  while (const std::optional<Field> field = NextField()) {
-    if (field->number == Profile::kSamplesFieldNumber) return field->value;
+  while (NextField()) {
+    if (cursor_.number() == Profile::kSamplesFieldNumber) return cursor_.ReadBytes();
   }
   return std::nullopt;
 }
 
-std::optional<File::Field> File::NextField() {
-  if (cursor_.empty()) return std::nullopt;
-  const FileOffset at = cursor_.offset();
-  const Bytes ahead = cursor_.Peek(kMaxHeadSize);
-  ByteReader in(ahead);
-  const ProtoHead head = ProtoHead::Read(in);
-  if (in.ok() && head.number != 0 && head.size <= kMaxFieldSize) {
-    const size_t head_size = ahead.size() - in.remaining();
-    const Bytes whole = cursor_.Take(head_size + static_cast<size_t>(head.size));
-    if (whole.size() == head_size + head.size) {
-      return Field{.number = head.number, .whole = whole, .value = whole.subspan(head_size)};
-    }
-  }
-  broken_at_ = at;
-  cursor_.Skip(cursor_.remaining());
-  return std::nullopt;
+bool File::NextField() {
+  const bool has_field = cursor_.Advance();
+  if (has_field && cursor_.number() != 0 && cursor_.size() <= kMaxFieldSize) return true;
+  if (has_field || !cursor_.ok()) broken_at_ = cursor_.offset();
+  return false;
 }
 
 void File::IndexTables() {

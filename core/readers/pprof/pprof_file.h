@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/error.h"
-#include "base/source_cursor.h"
+#include "base/proto_cursor.h"
 #include "model/pprof/profile.pb.h"
 
 namespace tracemill::pprof {
@@ -39,17 +39,11 @@ class File {
   const Function* FindFunction(uint64_t id) const;
 
  private:
-  struct Field {
-    uint64_t number;
-    Bytes whole;
-    Bytes value;
-  };
-
-  std::optional<Field> NextField();
+  bool NextField();
   void IndexTables();
 
   Source& source_;
-  SourceCursor cursor_;
+  ProtoCursor cursor_;
   google::protobuf::Arena arena_;
   Profile& tables_ = *google::protobuf::Arena::CreateMessage<Profile>(&arena_);
   uint64_t sample_count_ = 0;

@@ -45,10 +45,11 @@ void DumpEtm(BranchList::File& file, SinkBuffer& out) {
 void DumpLbr(const LbrTable& samples, SinkBuffer& out) {
   std::vector<LbrEntry> entries;
   for (size_t index = 0; index < samples.size(); ++index) {
-    out.Append(absl::StrCat("sample at ", Describe(samples.SampleAt(index, entries)), "\n"));
+    std::string text = absl::StrCat("sample at ", Describe(samples.SampleAt(index, entries)), "\n");
     for (const auto& [from, to] : entries) {
-      out.Append(absl::StrCat("  ", Describe(from), " -> ", Describe(to), "\n"));
+      absl::StrAppend(&text, "  ", Describe(from), " -> ", Describe(to), "\n");
     }
+    for (uint64_t left = samples.CountAt(index); left > 0; --left) out.Append(text);
   }
 }
 

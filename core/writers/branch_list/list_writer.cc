@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "containers/compressor.h"
 #include "model/branches/branch_list.h"
 #include "model/branches/list_layout.h"
+#include "writers/branch_list/list_message.h"
 #include "writers/branch_list/proto_builder.h"
 
 namespace tracemill {
@@ -21,6 +21,7 @@ class ListWriter final : public Writer {
  public:
   ListWriter(const WriterSetup& setup, size_t chunk_size)
       : options_(setup.context.options),
+        scratch_(setup.context.scratch),
         out_(setup.output),
         list_(setup.context),
         chunk_size_(chunk_size) {}
@@ -29,42 +30,39 @@ class ListWriter final : public Writer {
 
   Result<Work> Finish() override {
     if (!std::exchange(has_begun_, true)) TM_TRY(Begin());
-    if (size() == 0 && (options_.old_layout || list_.is_lbr())) {
-      message_.Text(field::List::kMagic, kBranchListMagic);
-    }
-    const size_t until = std::min(chunk_size_, size() + kBytesPerStep);
-    const bool is_done = list_.is_lbr() ? AddLbrSamples(until) : AddSequences(until);
-    const bool is_full = size() >= chunk_size_;
-    if (is_full && options_.old_layout) {
-      return Fail("the list is over the limit of 1 GiB for the old layout",
-                  "Leave out --old-layout.");
-    }
-    EndPiece();
-    if (is_done || is_full) WriteMessage();
-    if (!is_done) return Work::kMore;
+    if (!is_sending_) TM_TRY(Fill());
+    if (!is_sending_ || message_->Send(out_) == Work::kMore) return Work::kMore;
+    message_.reset();
+    is_sending_ = false;
+    if (!is_all_added_) return Work::kMore;
     list_.WarnOfSaturation();
     out_.Flush();
     return Work::kDone;
   }
 
  private:
-  struct OpenPart {
-    size_t head;   // Among the pieces.
-    size_t start;  // Of its bytes, in the message.
-  };
+  size_t size() const { return static_cast<size_t>(message_->size()) + fields_.size(); }
 
-  size_t size() const { return size_of_pieces_ + message_.size(); }
-
-  void EndPiece() {
-    size_of_pieces_ += message_.size();
-    pieces_.push_back(message_.Take());
+  Status Fill() {
+    if (!message_) BeginMessage();
+    const size_t until = std::min(chunk_size_, size() + kBytesPerStep);
+    is_all_added_ = list_.is_lbr() ? AddLbrSamples(until) : AddSequences(until);
+    const bool is_full = size() >= chunk_size_;
+    if (is_full && options_.old_layout) {
+      return Fail("the list is over the limit of 1 GiB for the old layout",
+                  "Leave out --old-layout.");
+    }
+    is_sending_ = is_all_added_ || is_full;
+    if (is_sending_ && is_in_part_) EndPart();
+    message_->Append(fields_.Take());
+    return Ok();
   }
 
-  // Its head is left for when its length is known.
-  void BeginPart() {
-    EndPiece();
-    part_ = {.head = pieces_.size(), .start = size()};
-    pieces_.emplace_back();
+  void BeginMessage() {
+    message_ = std::make_unique<ListMessage>(scratch_, options_.compress, !options_.old_layout);
+    if (!options_.old_layout && !list_.is_lbr()) return;
+    message_->Append(AsBytes(kBranchListMagic));
+    message_->EndField(field::List::kMagic);
   }
 
   Status Begin() {
@@ -84,11 +82,10 @@ class ListWriter final : public Writer {
   bool AddSequences(size_t until) {
     BranchList::File& file = list_.files()[next_file_];
     if (addresses_.empty()) addresses_ = file.sequences.SortedAddresses();
-    if (!part_) {
-      BeginPart();
-      message_.Text(field::EtmBinary::kPath, file.path);
+    if (!std::exchange(is_in_part_, true)) {
+      fields_.Text(field::EtmBinary::kPath, file.path);
       if (!file.build_id.empty())
-        message_.Text(field::EtmBinary::kBuildId, file.build_id.PaddedHex());
+        fields_.Text(field::EtmBinary::kBuildId, file.build_id.PaddedHex());
     }
     do {
       if (left_.empty()) {
@@ -107,54 +104,65 @@ class ListWriter final : public Writer {
 
   // An address goes on in the next message if this one fills up.
   void AddStart() {
-    const size_t start = message_.Begin(field::EtmBinary::kStart);
-    message_.Number(field::Start::kAddress, left_.front().address);
+    const size_t start = fields_.Begin(field::EtmBinary::kStart);
+    fields_.Number(field::Start::kAddress, left_.front().address);
     do {
-      const size_t outcomes = message_.Begin(field::Start::kOutcomes);
-      message_.Text(field::Outcomes::kBits, AsText(left_.front().bits));
-      message_.Number(field::Outcomes::kBitCount, left_.front().bit_count);
-      message_.Number(field::Outcomes::kCount, left_.front().count);
-      message_.End(outcomes);
+      const size_t outcomes = fields_.Begin(field::Start::kOutcomes);
+      fields_.Text(field::Outcomes::kBits, AsText(left_.front().bits));
+      fields_.Number(field::Outcomes::kBitCount, left_.front().bit_count);
+      fields_.Number(field::Outcomes::kCount, left_.front().count);
+      fields_.End(outcomes);
       left_ = left_.subspan(1);
     } while (!left_.empty() && size() < chunk_size_);
-    message_.End(start);
+    fields_.End(start);
   }
 
   bool AddLbrSamples(size_t until) {
     const LbrTable& samples = list_.lbr_samples();
-    if (!part_) BeginPart();
+    is_in_part_ = true;
     do {
-      const LbrPlace ip = samples.SampleAt(next_, entries_);
-      const size_t sample = message_.Begin(field::LbrPart::kSample);
-      message_.Number(field::LbrSample::kFile, Raw(ip.file));
-      message_.Number(field::LbrSample::kAddress, Raw(ip.address));
-      for (const auto& [from, to] : entries_) {
-        const size_t jump = message_.Begin(field::LbrSample::kJump);
-        message_.Number(field::Jump::kFromFile, Raw(from.file));
-        message_.Number(field::Jump::kToFile, Raw(to.file));
-        message_.Number(field::Jump::kFromAddress, Raw(from.address));
-        message_.Number(field::Jump::kToAddress, Raw(to.address));
-        message_.End(jump);
+      if (copies_left_ == 0) {
+        sample_ = EncodeLbrSample(samples, next_);
+        copies_left_ = samples.CountAt(next_);
       }
-      message_.End(sample);
-    } while (++next_ < samples.size() && size() < until);
+      fields_.Append(sample_);
+      if (--copies_left_ == 0) ++next_;
+    } while (next_ < samples.size() && size() < until);
     return next_ == samples.size();
   }
 
+  Bytes EncodeLbrSample(const LbrTable& samples, size_t index) {
+    ProtoBuilder& out = sample_fields_;
+    const LbrPlace ip = samples.SampleAt(index, entries_);
+    const size_t sample = out.Begin(field::LbrPart::kSample);
+    out.Number(field::LbrSample::kFile, Raw(ip.file));
+    out.Number(field::LbrSample::kAddress, Raw(ip.address));
+    for (const auto& [from, to] : entries_) {
+      const size_t jump = out.Begin(field::LbrSample::kJump);
+      out.Number(field::Jump::kFromFile, Raw(from.file));
+      out.Number(field::Jump::kToFile, Raw(to.file));
+      out.Number(field::Jump::kFromAddress, Raw(from.address));
+      out.Number(field::Jump::kToAddress, Raw(to.address));
+      out.End(jump);
+    }
+    out.End(sample);
+    return out.Take();
+  }
+
   void AddKernel(uint32_t number, const ListedFile& listed) {
-    const size_t kernel = message_.Begin(number);
-    message_.Number(field::Kernel::kStart, listed.kernel_start);
-    message_.Number(field::Kernel::kStartsAtHead, listed.starts_at_head);
-    message_.End(kernel);
+    const size_t kernel = fields_.Begin(number);
+    fields_.Number(field::Kernel::kStart, listed.kernel_start);
+    fields_.Number(field::Kernel::kStartsAtHead, listed.starts_at_head);
+    fields_.End(kernel);
   }
 
   void AddLbrFile(const BranchList::File& file) {
-    const size_t start = message_.Begin(field::LbrPart::kFile);
-    message_.Text(field::LbrFile::kPath, file.path);
-    message_.Text(field::LbrFile::kBuildId, file.build_id.PaddedHex());
-    message_.Number(field::LbrFile::kHasFileOffsets, file.listed.has_file_offsets);
+    const size_t start = fields_.Begin(field::LbrPart::kFile);
+    fields_.Text(field::LbrFile::kPath, file.path);
+    fields_.Text(field::LbrFile::kBuildId, file.build_id.PaddedHex());
+    fields_.Number(field::LbrFile::kHasFileOffsets, file.listed.has_file_offsets);
     if (file.listed.kernel_start != 0) AddKernel(field::LbrFile::kKernel, file.listed);
-    message_.End(start);
+    fields_.End(start);
   }
 
   void EndPart() {
@@ -162,42 +170,27 @@ class ListWriter final : public Writer {
       for (const BranchList::File& file : list_.files()) AddLbrFile(file);
     } else {
       const ListedFile& listed = list_.files()[next_file_].listed;
-      message_.Number(field::EtmBinary::kKind, Raw(listed.kind));
+      fields_.Number(field::EtmBinary::kKind, Raw(listed.kind));
       if (listed.kind == CodeKind::kKernel) AddKernel(field::EtmBinary::kKernel, listed);
-      message_.Number(field::EtmBinary::kHasFileOffsets, listed.has_file_offsets);
+      fields_.Number(field::EtmBinary::kHasFileOffsets, listed.has_file_offsets);
     }
-    EndPiece();
-    message_.Head(list_.is_lbr() ? field::List::kLbrPart : field::List::kEtmBinary,
-                  size() - part_->start);
-    size_of_pieces_ += message_.size();
-    pieces_[part_->head] = message_.Take();
-    part_.reset();
-  }
-
-  void WriteMessage() {
-    if (part_) EndPart();
-    if (options_.compress) {
-      std::vector<std::byte> plain;
-      plain.reserve(size());
-      for (const auto& piece : std::exchange(pieces_, {})) plain.append_range(piece);
-      size_of_pieces_ = pieces_.emplace_back(CompressZstd(plain)).size();
-    }
-    if (!options_.old_layout) out_.Put(static_cast<uint32_t>(size()));
-    for (const auto& piece : std::exchange(pieces_, {})) out_.Append(piece);
-    size_of_pieces_ = 0;
+    message_->Append(fields_.Take());
+    message_->EndField(list_.is_lbr() ? field::List::kLbrPart : field::List::kEtmBinary);
+    is_in_part_ = false;
   }
 
   const Options& options_;
+  Scratch& scratch_;
   SinkBuffer out_;
   BranchList list_;
   size_t chunk_size_;
   bool has_begun_ = false;
+  bool is_all_added_ = false;
 
-  // The message at hand is held in pieces, which fit into the memory that the readers gave back.
-  std::vector<std::vector<std::byte>> pieces_;
-  size_t size_of_pieces_ = 0;
-  ProtoBuilder message_;          // Its next piece.
-  std::optional<OpenPart> part_;  // The ETM binary or LBR part that is open in it.
+  std::unique_ptr<ListMessage> message_;
+  ProtoBuilder fields_;      // What is next to go into it.
+  bool is_in_part_ = false;  // Whether an ETM binary or an LBR part is open in it.
+  bool is_sending_ = false;
 
   size_t next_file_ = 0;
   std::vector<uint64_t> addresses_;  // Of that file.
@@ -205,6 +198,9 @@ class ListWriter final : public Writer {
   std::vector<Sequence> sequences_;  // At that address,
   std::span<const Sequence> left_;   // and those of them that are still to be added.
   std::vector<LbrEntry> entries_;
+  ProtoBuilder sample_fields_;
+  Bytes sample_;  // The LBR sample at hand, encoded.
+  uint64_t copies_left_ = 0;
 };
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/put_varint.h"
+#include "base/scan.h"
 #include "base/types.h"
 
 namespace tracemill {
@@ -24,9 +26,13 @@ class ProtoBuilder {
   void Text(uint32_t field, std::string_view text) {
     if (text.empty()) return;
     Head(field, text.size());
-    std::byte* at = Room(text.size());
-    for (const std::byte byte : AsBytes(text)) *at++ = byte;
-    size_ += text.size();
+    Append(AsBytes(text));
+  }
+
+  // Fields that are encoded already.
+  void Append(Bytes bytes) {
+    scan::Copy(reinterpret_cast<char*>(Room(bytes.size())), AsText(bytes));
+    size_ += bytes.size();
   }
 
   // Begins a message within the open one. Give End what this returns.
@@ -37,38 +43,28 @@ class ProtoBuilder {
 
   [[gnu::always_inline]] void End(size_t start) {
     const size_t length = size_ - start;
-    buffer_[start - 1] = static_cast<std::byte>(length);
+    buffer_[start - 1] = static_cast<uint8_t>(length);
     if (length >= kMore) Widen(start, length);
   }
 
   size_t size() const { return size_; }
 
-  // Leaves it empty. No message is open.
-  std::vector<std::byte> Take() {
-    const Bytes bytes = Bytes(buffer_).first(std::exchange(size_, 0));
-    return {bytes.begin(), bytes.end()};
-  }
+  // Leaves it empty. No message is open. The bytes last until the next change.
+  Bytes Take() { return std::as_bytes(std::span(buffer_).first(std::exchange(size_, 0))); }
 
  private:
   static constexpr uint32_t kHasLength = 2;
   static constexpr uint32_t kMore = 0x80;
-  static constexpr size_t kMaxVarintSize = 10;
 
-  [[gnu::always_inline]] static std::byte* PutVarint(std::byte* at, uint64_t value) {
-    for (; value >= kMore; value >>= 7) *at++ = static_cast<std::byte>(value | kMore);
-    *at = static_cast<std::byte>(value);
-    return at + 1;
-  }
-
-  [[gnu::always_inline]] std::byte* Room(size_t size) {
+  [[gnu::always_inline]] uint8_t* Room(size_t size) {
     if (buffer_.size() - size_ < size) [[unlikely]]
       buffer_.resize(2 * size_ + size);
     return buffer_.data() + size_;
   }
 
   [[gnu::always_inline]] void Pair(uint32_t tag, uint64_t value) {
-    std::byte* const at = Room(2 * kMaxVarintSize);
-    size_ += static_cast<size_t>(PutVarint(PutVarint(at, tag), value) - at);
+    uint8_t* const at = Room(2 * kMaxVarintSize);
+    size_ += static_cast<size_t>(PutVarint(value, PutVarint(tag, at)) - at);
   }
 
   void Widen(size_t start, size_t length) {
@@ -76,11 +72,11 @@ class ProtoBuilder {
     for (size_t rest = length >> 7; rest > 0; rest >>= 7) ++extra;
     Room(extra);
     std::memmove(&buffer_[start + extra], &buffer_[start], length);
-    PutVarint(&buffer_[start - 1], length);
+    PutVarint(length, &buffer_[start - 1]);
     size_ += extra;
   }
 
-  std::vector<std::byte> buffer_;
+  std::vector<uint8_t> buffer_;
   size_t size_ = 0;
 };
 

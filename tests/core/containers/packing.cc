@@ -31,7 +31,11 @@ std::string Gzipped(std::string_view text) { return Deflated(text, MAX_WBITS + 1
 std::string Zlibbed(std::string_view text) { return Deflated(text, MAX_WBITS); }
 std::string RawDeflated(std::string_view text) { return Deflated(text, -MAX_WBITS); }
 std::string Zstded(std::string_view text) {
-  return std::string(AsText(CompressZstd(AsBytes(text))));
+  StringSink frame;
+  const auto zstd = Compressor::Zstd(frame, text.size());
+  zstd->Write(AsBytes(text));
+  zstd->Finish();
+  return frame.text();
 }
 
 PackedFile PackedFileOf(std::string_view bytes) {

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fixture } from "../support/command.mjs";
@@ -6,7 +7,7 @@ import { etmRecording, runThreads } from "../support/etm/recording.mjs";
 import { joined, u8, u32, u64, zeros } from "../support/fields.mjs";
 import { zstdOf, zstdRepeating } from "../support/made_archives.mjs";
 import { record } from "../support/made_perf.mjs";
-import { expectRefusal, expectWarning, GIB } from "./capped.mjs";
+import { capped, expectRefusal, expectWarning, GIB } from "./capped.mjs";
 
 const [AUX, AUXTRACE, COMPRESSED] = [11, 71, 81];
 
@@ -82,4 +83,17 @@ test("branch list: branches in one sequence", () => {
   const outcomes = field(2, field(1, zeros(count / 8)), u8(0x10), varint(count), u8(0x18, 1));
   const longer = joined(list, field(2, field(1, "/program"), field(3, outcomes)));
   expectWarning(/limit of 67,108,864 branches/, longer, { to: "branch-list" });
+});
+
+test("branch list: an LBR message far larger than the memory", () => {
+  const jump = field(3, u8(0x08, 1, 0x10, 1, 0x18, 0x20, 0x20, 0x10));
+  const sample = field(1, u8(0x08, 1, 0x10, 0x10), Array(32).fill(jump));
+  const samples = Buffer.alloc(400_000 * sample.length, sample);
+  const list = joined(
+    field(1, "simpleperf:EtmBranchList"),
+    field(3, samples, field(2, field(1, "/a"))),
+  );
+  const { status, stderr, output } = capped(list, { to: "branch-list", mebibytes: 96 });
+  assert.equal(status, 0, stderr);
+  assert.equal(output().split(String(sample)).length - 1, 400_000);
 });

@@ -165,6 +165,20 @@ TEST(SequenceTable, AddsUpSequencesOfAnyLengthAsAMapDoes) {
   EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected));
 }
 
+TEST(LbrTable, HoldsEqualSamplesOnce) {
+  LbrTable table;
+  const auto place = [](uint64_t address) {
+    return LbrPlace{.file = ListedFileId{1}, .address = ElfAddress{address}};
+  };
+  for (const uint64_t to : {9, 8, 9, 9})
+    table.Add(place(1), std::vector<LbrEntry>{{place(2), place(to)}});
+  table.Add(place(1), {});
+  table.Sort(std::array{ListedFileId::kNone, ListedFileId{1}});
+  ASSERT_EQ(table.size(), 3);
+  EXPECT_THAT((std::array{table.CountAt(0), table.CountAt(1), table.CountAt(2)}),
+              testing::ElementsAre(1, 1, 3));
+}
+
 TEST(BranchList, RefusesToMixEtmAndLbr) {
   std::mt19937 random(5);
   Merger merger;
