@@ -10,5 +10,8 @@ export function tuneV8(): void {
   setFlagsFromString("--wasm-lazy-validation");
   // By default V8 also optimizes functions that will never repay it. They delay the hot ones, and
   // the exit waits for them.
-  setFlagsFromString("--wasm-tiering-budget=300000000");
+  setFlagsFromString("--wasm-tiering-budget=100000000");
+  // These make optimizing take longer, and Clang has unrolled the loops that gain by it.
+  setFlagsFromString("--no-wasm-loop-unrolling");
+  setFlagsFromString("--no-wasm-loop-peeling");
 }

@@ -30,4 +30,8 @@ else()
   # The linker optimizes across our objects without -flto, which would only have Emscripten build
   # its system libraries a second time.
   target_link_options(tracemill PRIVATE -O3 -Wl,--lto-O3)
+  # An engine optimizes a function whole, and only between its calls. Merged into their one caller,
+  # hot loops wait long for that.
+  target_link_options(tracemill PRIVATE
+    -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40)
 endif()

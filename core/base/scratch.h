@@ -24,7 +24,8 @@ class ScratchFile;
 // outlive them. With no storage, everything stays in memory.
 class Scratch {
  public:
-  static constexpr size_t kDefaultMemoryBudget = size_t{48} << 20;
+  // Small beside the 80 MB that any job takes, so that a longer recording adds little to the peak.
+  static constexpr size_t kDefaultMemoryBudget = size_t{20} << 20;
   static constexpr size_t kDefaultExtent = size_t{4} << 20;
 
   explicit Scratch(Storage* storage = nullptr, size_t memory_budget = kDefaultMemoryBudget,

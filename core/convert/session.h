@@ -37,11 +37,7 @@ class Session {
  public:
   static constexpr size_t kMaxTextSize = size_t{64} << 20;
 
-  // Small beside the 80 MB that any job takes, so that a longer recording adds little to the peak.
-  static constexpr size_t kScratchMemory = size_t{20} << 20;
-
-  explicit Session(Storage* storage = nullptr)
-      : scratch_(storage, kScratchMemory), symbols_(scratch_) {}
+  explicit Session(Storage* storage = nullptr) : scratch_(storage), symbols_(scratch_) {}
 
   // Tells by content what a file is. Fails if it has nothing for the role.
   Result<FileContents> Add(const PackedFile& file, FileRole role);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/types/span.h"
 #include "base/build_id.h"
 #include "model/ids.h"
 #include "model/intern_table.h"
@@ -83,10 +84,15 @@ struct Frame {
   absl::InlinedVector<Line, 1> lines;
   // Keeps a frame of which nothing is known, at address 0, apart from FrameId::kNone.
   bool exists = true;
+  // Whether its lines follow from its binary and its address, and so may be filled in later.
+  bool is_named_by_binary = false;
   // What its binary calls the address, if that is known. It follows from the others.
   ElfAddress file_address{};
 
-  auto Key() const { return std::tie(mapping, address, lines, exists); }
+  auto Key() const {
+    const absl::Span<const Line> own_lines(lines.data(), is_named_by_binary ? 0 : lines.size());
+    return std::tuple(mapping, address, own_lines, exists, is_named_by_binary);
+  }
 };
 
 // A thread under one name: one that is renamed has several ids. Key timelines by (pid, tid, lane).

@@ -26,6 +26,9 @@ class SampleSink {
  public:
   virtual ~SampleSink() = default;
   virtual void OnSamples(std::span<const Sample> samples) = 0;
+
+  // If not, frames may get their lines as late as the end of the input.
+  virtual bool needs_names() const { return true; }
 };
 
 enum class SliceAction : uint8_t {
@@ -67,7 +70,7 @@ class SliceSink {
 class Sink;        // base/sink.h
 class EventSink;   // model/events/event_stream.h
 class BranchSink;  // model/branches/branch_stream.h
-struct Profile;    // model/profile.h
+class Profile;     // model/profile.h
 
 // Where a reader sends what it finds. A null stream is not wanted, and need not be decoded.
 struct Streams {

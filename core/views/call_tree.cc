@@ -22,14 +22,14 @@ CallTree::CallTree(const StackTable& stacks, Labels& labels)
   }
 }
 
-CallTree::Weights CallTree::Weigh(const Measure& measure, const std::vector<bool>& threads) const {
+CallTree::Weights CallTree::Weigh(const Profile& profile, const Measure& measure,
+                                  const std::vector<bool>& threads) const {
   Weights weights{.self = std::vector<int64_t>(size())};
-  const size_t count = std::min(measure.self.size(), node_of_stack_.size());
-  for (uint32_t stack = 0; stack < count; ++stack) {
-    if (!threads.empty() && !threads[Raw(stacks_.thread(StackId{stack}))]) continue;
-    int64_t& self = weights.self[node_of_stack_[stack]];
-    self = AddWeights(self, measure.self[stack]);
-  }
+  profile.ForEachWeight(measure, [&](StackId stack, int64_t weight) {
+    if (!threads.empty() && !threads[Raw(stacks_.thread(stack))]) return;
+    int64_t& self = weights.self[node_of_stack_[Raw(stack)]];
+    self = AddWeights(self, weight);
+  });
   weights.total = weights.self;
   for (NodeId node = size() - 1; node != kRoot; --node) {
     int64_t& total = weights.total[nodes_[node].parent];

@@ -8,11 +8,6 @@
 
 namespace tracemill {
 
-// Wraps, since a damaged file can hold any weight.
-constexpr int64_t AddWeights(int64_t a, int64_t b) {
-  return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
-}
-
 // The model's stacks as one tree of labels, with a node for each inlined call too. Equal paths are
 // not merged: the views do that for the part that they show. A parent precedes its children.
 class CallTree {
@@ -36,7 +31,8 @@ class CallTree {
   CallTree(const StackTable& stacks, Labels& labels);
 
   // `threads` says by ThreadId which to count. If it is empty, all are.
-  Weights Weigh(const Measure& measure, const std::vector<bool>& threads = {}) const;
+  Weights Weigh(const Profile& profile, const Measure& measure,
+                const std::vector<bool>& threads = {}) const;
 
   const Node& operator[](NodeId node) const { return nodes_[node]; }
   uint32_t size() const { return nodes_.size(); }

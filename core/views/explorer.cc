@@ -29,11 +29,10 @@ std::vector<ThreadTotals> Explorer::SumThreads() const {
     by_thread.push_back(&totals);
   }
   for (size_t measure = 0; measure < measure_count; ++measure) {
-    const std::vector<int64_t>& self = profile_.measures[measure].self;
-    for (uint32_t stack = 0; stack < self.size() && stack < model_.stacks.size(); ++stack) {
-      int64_t& weight = by_thread[Raw(model_.stacks.thread(StackId{stack}))]->weights[measure];
-      weight = AddWeights(weight, self[stack]);
-    }
+    profile_.ForEachWeight(profile_.measures[measure], [&](StackId stack, int64_t weight) {
+      int64_t& sum = by_thread[Raw(model_.stacks.thread(stack))]->weights[measure];
+      sum = AddWeights(sum, weight);
+    });
   }
   std::vector<ThreadTotals> threads;
   for (auto& [key, totals] : by_key) {
@@ -50,13 +49,13 @@ void Explorer::SetLens(const Lens& lens) {
   rows_.clear();
   ranked_by_.reset();
 
-  std::vector<bool> threads;
+  threads_.clear();
   for (uint32_t index = 0; lens.thread && index < model_.threads.size(); ++index) {
-    threads.push_back(KeyOf(model_.threads[ThreadId{index}]) == lens.thread);
+    threads_.push_back(KeyOf(model_.threads[ThreadId{index}]) == lens.thread);
   }
-  const Measure none;
-  const bool exists = lens.measure < profile_.measures.size();
-  weights_ = tree_.Weigh(exists ? profile_.measures[lens.measure] : none, threads);
+  measure_ = lens.measure < profile_.measures.size() ? &profile_.measures[lens.measure] : &none_;
+  weights_ = {};
+  weights_ = tree_.Weigh(profile_, *measure_, threads_);
 }
 
 FlameGraph& Explorer::Flame(FlameShape shape) {
@@ -97,7 +96,7 @@ SearchTotals Explorer::SumMatches() {
 }
 
 const std::vector<FunctionRow>& Explorer::rows() {
-  if (rows_.empty()) rows_ = SumFunctions(tree_, weights_, labels_);
+  if (rows_.empty()) rows_ = SumFunctions(model_.stacks, profile_, *measure_, labels_, threads_);
   return rows_;
 }
 

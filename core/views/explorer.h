@@ -69,6 +69,9 @@ class Explorer {
   CallTree tree_;
 
   std::optional<Lens> lens_;
+  Measure none_;
+  const Measure* measure_ = &none_;
+  std::vector<bool> threads_;  // By ThreadId, those in the lens; empty for all.
   CallTree::Weights weights_;
   std::vector<FunctionRow> rows_;  // Empty until they are asked for.
   std::optional<FunctionColumn> ranked_by_;

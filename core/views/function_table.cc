@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "writers/paths/paths.h"
+
 namespace tracemill {
 namespace {
 
@@ -12,6 +14,80 @@ std::vector<FunctionRow> EmptyRows(const Labels& labels) {
   for (uint32_t index = 0; index < rows.size(); ++index) rows[index].label = LabelId{index};
   return rows;
 }
+
+// A function's total is the weight that comes, depth first, while its outermost call is open.
+class FunctionSums {
+ public:
+  FunctionSums(const StackTable& stacks, const Measure& measure, Labels& labels,
+               const std::vector<bool>& threads)
+      : stacks_(stacks), measure_(measure), labels_(labels), threads_(threads) {}
+
+  [[gnu::noinline]] void Add(std::span<const PathList::Path> paths) {
+    for (const PathList::Path& path : paths) {
+      CloseFrom(path.depth);
+      if (path.depth == 0) {
+        is_counted_ = threads_.empty() || threads_[Raw(stacks_.thread(path.stack))];
+      } else if (is_counted_) {
+        Enter(path);
+      }
+    }
+  }
+
+  std::vector<FunctionRow> TakeRows() && {
+    CloseFrom(0);
+    sums_.resize(labels_.size());
+    std::vector<FunctionRow> rows;
+    rows.reserve(sums_.size());
+    for (const Sum& sum : sums_) {
+      rows.push_back({.label = static_cast<LabelId>(rows.size()),
+                      .self = static_cast<int64_t>(sum.self),
+                      .total = static_cast<int64_t>(sum.total)});
+    }
+    return rows;
+  }
+
+ private:
+  struct Sum {
+    uint64_t self = 0;
+    uint64_t total = 0;
+    uint32_t depth = 0;  // Of its open call; 0 if there is none.
+    LabelId outer{};     // The one that was opened before it.
+  };
+
+  void Enter(const PathList::Path& path) {
+    const std::span<const Call> calls = labels_.CallsOf(path.frame);
+    if (sums_.size() < labels_.size()) [[unlikely]]
+      sums_.resize(labels_.size());
+    for (const Call& call : calls) {
+      Sum& sum = sums_[Raw(call.label)];
+      if (sum.depth != 0) continue;
+      sum.total -= so_far_;
+      sum.depth = path.depth;
+      sum.outer = std::exchange(innermost_, call.label);
+    }
+    const auto weight = static_cast<uint64_t>(measure_.Of(path.row));
+    sums_[Raw(calls.back().label)].self += weight;
+    so_far_ += weight;
+  }
+
+  void CloseFrom(uint32_t depth) {
+    while (innermost_ != LabelId::kNone && sums_[Raw(innermost_)].depth >= depth) {
+      Sum& sum = sums_[Raw(innermost_)];
+      sum.total += so_far_;
+      sum.depth = 0;
+      innermost_ = sum.outer;
+    }
+  }
+
+  const StackTable& stacks_;
+  const Measure& measure_;
+  Labels& labels_;
+  const std::vector<bool>& threads_;
+  bool is_counted_ = true;
+  uint64_t so_far_ = 0;
+  LabelId innermost_{};
+  std::vector<Sum> sums_;  // By label.
+};
 
 // Sums calls by the function at their other end, leaving out those inside an equal call.
 class CallSums {
@@ -38,15 +114,15 @@ class CallSums {
 
 }  // namespace
 
-std::vector<FunctionRow> SumFunctions(const CallTree& tree, const CallTree::Weights& weights,
-                                      const Labels& labels) {
-  std::vector<FunctionRow> rows = EmptyRows(labels);
-  tree.Walk(weights, labels.size(), [&](NodeId node, bool is_outermost) {
-    FunctionRow& row = rows[Raw(tree[node].call.label)];
-    row.self = AddWeights(row.self, weights.self[node]);
-    if (is_outermost) row.total = AddWeights(row.total, weights.total[node]);
-  });
-  return rows;
+std::vector<FunctionRow> SumFunctions(const StackTable& stacks, const Profile& profile,
+                                      const Measure& measure, Labels& labels,
+                                      const std::vector<bool>& threads) {
+  FunctionSums sums(stacks, measure, labels, threads);
+  for (PathList paths(stacks, profile);;) {
+    const std::span<const PathList::Path> some = paths.Next();
+    if (some.empty()) return std::move(sums).TakeRows();
+    sums.Add(some);
+  }
 }
 
 std::vector<FunctionRow> RankFunctions(std::vector<FunctionRow> rows, FunctionColumn column,

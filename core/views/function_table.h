@@ -14,9 +14,11 @@ struct FunctionRow {
 
 enum class FunctionColumn : uint8_t { kSelf, kTotal, kName };
 
-// A row for each label, at the label's index.
-std::vector<FunctionRow> SumFunctions(const CallTree& tree, const CallTree::Weights& weights,
-                                      const Labels& labels);
+// A row for each label, at the label's index. `threads` says by ThreadId which to count. If it is
+// empty, all are.
+std::vector<FunctionRow> SumFunctions(const StackTable& stacks, const Profile& profile,
+                                      const Measure& measure, Labels& labels,
+                                      const std::vector<bool>& threads = {});
 
 // The rows that have weight: heaviest first, or names in ascending order.
 std::vector<FunctionRow> RankFunctions(std::vector<FunctionRow> rows, FunctionColumn column,

@@ -36,20 +36,17 @@ std::string_view FirstWordOf(std::string_view name) {
 
 LabelId Labels::Of(FunctionId function) { return Intern({.function = function}, BinaryId::kNone); }
 
-std::span<const Call> Labels::CallsOf(FrameId frame) {
+void Labels::AddCalls(FrameId frame) {
   if (Raw(frame) >= runs_.size()) runs_.resize(model_.frames.size());
   Run& run = runs_[Raw(frame)];
-  if (run.count == 0) {
-    run.first = static_cast<uint32_t>(calls_.size());
-    const auto& lines = model_.frames[frame].lines;
-    const BinaryId binary = model_.mappings[model_.frames[frame].mapping].binary;
-    if (lines.empty()) calls_.push_back({.label = Of(model_.FunctionOf(frame))});
-    for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-      calls_.push_back({.label = Intern(*line, binary), .is_inlined = line != lines.rbegin()});
-    }
-    run.count = static_cast<uint32_t>(calls_.size()) - run.first;
+  run.first = static_cast<uint32_t>(calls_.size());
+  const auto& lines = model_.frames[frame].lines;
+  const BinaryId binary = model_.mappings[model_.frames[frame].mapping].binary;
+  if (lines.empty()) calls_.push_back({.label = Of(model_.FunctionOf(frame))});
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+    calls_.push_back({.label = Intern(*line, binary), .is_inlined = line != lines.rbegin()});
   }
-  return std::span(calls_).subspan(run.first, run.count);
+  run.count = static_cast<uint32_t>(calls_.size()) - run.first;
 }
 
 LabelId Labels::Find(std::string_view name, std::string_view binary) const {

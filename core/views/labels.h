@@ -36,7 +36,11 @@ class Labels {
   LabelId Of(FunctionId function);
 
   // Outermost first, and never empty. Valid until the next call.
-  std::span<const Call> CallsOf(FrameId frame);
+  std::span<const Call> CallsOf(FrameId frame) {
+    if (Raw(frame) >= runs_.size() || runs_[Raw(frame)].count == 0) [[unlikely]]
+      AddCalls(frame);
+    return std::span(calls_).subspan(runs_[Raw(frame)].first, runs_[Raw(frame)].count);
+  }
 
   // Among the labels given so far; kNone if it is not.
   LabelId Find(std::string_view name, std::string_view binary) const;
@@ -60,6 +64,7 @@ class Labels {
     uint32_t count = 0;
   };
 
+  void AddCalls(FrameId frame);
   LabelId Intern(const Line& line, BinaryId mapped_binary);
 
   Model& model_;

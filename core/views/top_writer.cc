@@ -29,12 +29,10 @@ class TopWriter final : public Writer {
 
   Result<Work> Finish() override {
     const Measure& measure = *TM_TRY(ChooseMeasure(profile_, context_.options.measure));
-    profile_.ReleaseAllBut(measure);
     Labels labels(context_.model);
-    const CallTree tree(context_.model.stacks, labels);
-    const CallTree::Weights weights = tree.Weigh(measure);
     const std::vector<FunctionRow> rows =
-        RankFunctions(SumFunctions(tree, weights, labels), FunctionColumn::kSelf, labels);
+        RankFunctions(SumFunctions(context_.model.stacks, profile_, measure, labels),
+                      FunctionColumn::kSelf, labels);
     if (rows.empty()) {
       return Empty(absl::StrCat("no function has any ", measure.name),
                    "Choose another measure, or filter less.");
@@ -43,7 +41,7 @@ class TopWriter final : public Writer {
     const uint64_t limit = context_.options.rows.value_or(kDefaultRows);
     const auto count =
         static_cast<size_t>(limit == 0 ? rows.size() : std::min<uint64_t>(limit, rows.size()));
-    const int64_t total = weights.total[CallTree::kRoot];
+    const int64_t total = measure.Total();
     out_.Append(absl::StrCat(Printable(measure.name), " (", Printable(measure.unit), "): ", total,
                              " in all; ", count, " of ", rows.size(), " functions\n"));
     WriteRows(std::span(rows).first(count), total, labels);

@@ -18,7 +18,10 @@ std::string_view UnitOfEvent(std::string_view event) {
 }
 
 bool HasWeight(const Measure& measure) {
-  return std::ranges::any_of(measure.self, [](int64_t weight) { return weight != 0; });
+  for (uint32_t row = 0; row < measure.self.size(); ++row) {
+    if (measure.self[row] != 0) return true;
+  }
+  return false;
 }
 
 bool HasWeight(const Profile& profile) {

@@ -24,6 +24,7 @@ struct SampleFork final : SampleSink {
   void OnSamples(std::span<const Sample> samples) override {
     for (SampleSink* sink : sinks) sink->OnSamples(samples);
   }
+  bool needs_names() const override { return std::ranges::any_of(sinks, &SampleSink::needs_names); }
   std::vector<SampleSink*> sinks;
 };
 
@@ -151,7 +152,6 @@ class Pipes final : public Plumbing {
   }
 
   void CompleteProfile(Profile& profile) {
-    samples_to_profile_->Flush();
     slices_to_profile_->Flush();
     rewriter_.Rewrite(profile, selection_);
     profile.default_measure = samples_to_profile_->main_measure().value_or(

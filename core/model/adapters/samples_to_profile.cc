@@ -11,24 +11,10 @@ void SamplesToProfile::OnSamples(std::span<const Sample> samples) {
     std::optional<Columns>& columns = columns_[Raw(sample.event)];
     if (!columns) [[unlikely]]
       columns = AddColumns(sample);
-    pending_.Append({.stack = sample.stack, .event = sample.event, .weight = sample.weight});
+    const RowId row = profile_.RowOf(sample.stack);
+    profile_.measures[columns->count].Add(row, 1);
+    profile_.measures[columns->weight].Add(row, sample.weight);
   }
-  constexpr uint32_t kLeastPending = 1 << 16;
-  if (pending_.size() > std::max(model_.stacks.size() / 2, kLeastPending)) Flush();
-}
-
-void SamplesToProfile::Flush() {
-  const auto add = [this](size_t column, StackId stack, uint64_t amount) {
-    Measure& measure = profile_.measures[column];
-    if (measure.self.empty()) measure.self.resize(model_.stacks.size());
-    measure.Add(stack, amount);
-  };
-  for (uint32_t index = 0; index < pending_.size(); ++index) {
-    const Pending& sample = pending_[index];
-    add(columns_[Raw(sample.event)]->count, sample.stack, 1);
-    add(columns_[Raw(sample.event)]->weight, sample.stack, sample.weight);
-  }
-  pending_ = {};
 }
 
 SamplesToProfile::Columns SamplesToProfile::AddColumns(const Sample& first) {

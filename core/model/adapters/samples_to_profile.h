@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "base/paged_vector.h"
 #include "model/model.h"
 #include "model/profile.h"
 #include "model/streams.h"
@@ -16,9 +15,7 @@ class SamplesToProfile final : public SampleSink {
   SamplesToProfile(const Model& model, Profile& profile) : model_(model), profile_(profile) {}
 
   void OnSamples(std::span<const Sample> samples) override;
-
-  // Moves the samples so far into the profile.
-  void Flush();
+  bool needs_names() const override { return false; }
 
   // The periods of the first event that was sampled, if any was.
   std::optional<size_t> main_measure() const { return main_measure_; }
@@ -29,19 +26,11 @@ class SamplesToProfile final : public SampleSink {
     size_t weight;
   };
 
-  struct Pending {
-    StackId stack;
-    EventId event;
-    uint64_t weight;
-  };
-
   Columns AddColumns(const Sample& first);
 
   const Model& model_;
   Profile& profile_;
   std::vector<std::optional<Columns>> columns_;  // By event.
-  // Stacks often outnumber samples. Adding samples late spares the measures from growing often.
-  PagedVector<Pending> pending_;
   std::optional<size_t> main_measure_;
 };
 

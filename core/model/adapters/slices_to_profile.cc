@@ -61,10 +61,12 @@ void SlicesToProfile::Flush() {
   const auto flush = [&](uint64_t Totals::* column, std::string_view name, std::string_view unit) {
     const size_t index = profile_.MeasureNamed(name, unit);
     Measure& measure = profile_.measures[index];
-    if (measure.self.size() < size) measure.self.resize(size);
     for (uint32_t stack = 0; stack < size; ++stack) {
+      const uint64_t total = totals_[stack].*column;
       // A root has the time between slices, which is no one's.
-      if (!stacks_.IsRoot(StackId{stack})) measure.Add(StackId{stack}, totals_[stack].*column);
+      if (total != 0 && !stacks_.IsRoot(StackId{stack})) {
+        measure.Add(profile_.RowOf(StackId{stack}), total);
+      }
     }
     return index;
   };

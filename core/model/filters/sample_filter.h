@@ -15,6 +15,7 @@ class SampleFilter final : public SampleSink {
       : stacks_(model.stacks), selection_(selection), next_(next) {}
 
   void OnSamples(std::span<const Sample> samples) override;
+  bool needs_names() const override { return next_.needs_names(); }
 
  private:
   const StackTable& stacks_;
@@ -29,6 +30,7 @@ class SampleRewriter final : public SampleSink {
   SampleRewriter(StackRewriter& rewriter, SampleSink& next) : rewriter_(rewriter), next_(next) {}
 
   void OnSamples(std::span<const Sample> samples) override;
+  bool needs_names() const override { return rewriter_.drops_stacks() || next_.needs_names(); }
 
   bool has_samples() const { return has_samples_; }
 

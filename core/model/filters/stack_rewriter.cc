@@ -46,9 +46,11 @@ FrameId StackRewriter::Rewrite(FrameId frame) {
 FrameId StackRewriter::WithoutRemoved(FrameId frame) {
   if (rules_.removed_methods.IsFoundIn(model_.NameOf(frame))) return FrameId::kNone;
   Frame kept = model_.frames[frame];
+  kept.is_named_by_binary = false;
   const auto removed = std::ranges::remove_if(kept.lines, [this](const Line& line) {
     return rules_.removed_methods.IsFoundIn(model_.strings[model_.functions[line.function].name]);
   });
+  if (removed.empty()) return frame;
   kept.lines.erase(removed.begin(), removed.end());
   return model_.frames.Intern(kept);
 }
@@ -68,14 +70,14 @@ void StackRewriter::Rewrite(Profile& profile, Selection& selection) {
   for (Measure& measure : profile.measures) {
     // The time of a frame that goes is its caller's, but its calls are not.
     const bool stays_with_leaf = measure.name == kCallsMeasure;
-    const std::vector<int64_t> weights = std::exchange(measure.self, {});
-    for (uint32_t index = 0; index < weights.size(); ++index) {
-      const StackId stack{index};
-      if (weights[index] == 0 || !selection.KeepsThread(model_.stacks.thread(stack))) continue;
-      if (stays_with_leaf && !Prune(stack).keeps_leaf) continue;
+    const Measure before{.self = std::exchange(measure.self, {})};
+    profile.ForEachWeight(before, [&](StackId stack, int64_t weight) {
+      if (!selection.KeepsThread(model_.stacks.thread(stack))) return;
+      if (stays_with_leaf && !Prune(stack).keeps_leaf) return;
       const StackId result = Rewrite(stack);
-      if (result != StackId::kNone) measure.Add(result, static_cast<uint64_t>(weights[index]));
-    }
+      if (result != StackId::kNone)
+        measure.Add(profile.RowOf(result), static_cast<uint64_t>(weight));
+    });
   }
 }
 

@@ -21,8 +21,8 @@ class AddressCache {
       return slot.value;
     // What a slot held before gets a second chance next to it.
     Slot& neighbor = slots_[index ^ 1];
-    if (neighbor.address == address && neighbor.generation == generation) return neighbor.value;
-    const Slot found{address, generation, compute()};
+    const bool is_next_door = neighbor.address == address && neighbor.generation == generation;
+    const Slot found = is_next_door ? neighbor : Slot{address, generation, compute()};
     if (slot.generation != 0) neighbor = slot;
     slot = found;
     return slot.value;

@@ -8,14 +8,19 @@ namespace {
 
 using Kind = CodeFile::Kind;
 
+constexpr size_t kNamesPerStep = 1 << 13;
+
+bool IsRuntime(std::string_view path) {
+  return path.ends_with("/libart.so") || path.ends_with("/libartd.so");
+}
+
 FrameRole RoleOf(const CodeFile& file, std::string_view path, std::string_view symbol) {
   if (file.kind == Kind::kJit) return FrameRole::kJit;
   if (file.kind == Kind::kDex && (file.embedded != nullptr || file.dex_methods != nullptr)) {
     return FrameRole::kInterpreted;
   }
   if (symbol.ends_with("jni_trampoline")) return FrameRole::kTrampoline;
-  const bool is_runtime = path.ends_with("/libart.so") || path.ends_with("/libartd.so");
-  return is_runtime ? FrameRole::kRuntime : FrameRole::kNative;
+  return IsRuntime(path) ? FrameRole::kRuntime : FrameRole::kNative;
 }
 
 }  // namespace
@@ -23,9 +28,10 @@ FrameRole RoleOf(const CodeFile& file, std::string_view path, std::string_view s
 FrameId FrameNamer::FrameAt(const Map* map, RuntimeAddress address, int32_t pid) {
   const bool is_per_process = MayHoldGeneratedCode(map);
   if (!is_per_process) {
-    const Map& first = FirstMapLike(*map);
-    address = first.start + (address - map->start);
-    map = &first;
+    const MapFacts& facts = FactsOf(*map);
+    address = facts.first->start + (address - map->start);
+    if (facts.mapping != MappingId::kNone) return FrameInBinary(facts, address);
+    map = facts.first;
   }
   const auto [entry, is_new] =
       frames_.try_emplace(std::tuple(map, address, is_per_process ? pid : 0));
@@ -38,6 +44,54 @@ FrameId FrameNamer::FrameAt(const Map* map, RuntimeAddress address, int32_t pid)
   if (Raw(frame) >= traits_.size()) traits_.resize(Raw(frame) + 1);
   traits_[Raw(frame)] = named->traits;
   return entry->second = frame;
+}
+
+// In the order of their addresses, neighbours share the tables that name them.
+Work FrameNamer::NameWaiting() {
+  if (named_count_ == 0) {
+    std::ranges::sort(waiting_, [](const Waiting& a, const Waiting& b) {
+      return a.address != b.address ? a.address < b.address : a.frame < b.frame;
+    });
+  }
+  const size_t end = std::min(named_count_ + kNamesPerStep, waiting_.size());
+  while (named_count_ < end) NameByBinary(waiting_[named_count_++]);
+  return named_count_ < waiting_.size() ? Work::kMore : Work::kDone;
+}
+
+FrameId FrameNamer::FrameInBinary(const MapFacts& facts, RuntimeAddress address) {
+  auto& frames = context_.model.frames;
+  const FrameId frame =
+      frames.Intern({.mapping = facts.mapping, .address = address, .is_named_by_binary = true});
+  if (Raw(frame) >= traits_.size()) traits_.resize(2 * size_t{Raw(frame)});
+  const bool is_new = std::exchange(traits_[Raw(frame)].binary, facts.binary) == BinaryId::kNone;
+  // An earlier input may have named it.
+  if (!is_new || !frames[frame].lines.empty()) return frame;
+  const Waiting unnamed{.address = address, .map = facts.first, .frame = frame};
+  may_wait_ ? waiting_.push_back(unnamed) : NameByBinary(unnamed);
+  return frame;
+}
+
+void FrameNamer::NameByBinary(const Waiting& unnamed) {
+  const CodePlace place = binaries_.Locate(*unnamed.map, unnamed.address);
+  const std::optional<Symbol> symbol = binaries_.SymbolAt(*unnamed.map, unnamed.address, place);
+  Frame& frame = context_.model.frames.Amend(unnamed.frame);
+  frame.lines = NativeLines(place, symbol ? symbol->name : "");
+  frame.file_address = place.address.value_or(ElfAddress{});
+}
+
+const FrameNamer::MapFacts& FrameNamer::FactsOf(const Map& map) {
+  const auto [entry, is_new] = map_facts_.try_emplace(&map);
+  MapFacts& facts = entry->second;
+  if (!is_new) return facts;
+  facts.first = &FirstMapLike(map);
+  const CodeFile& file = *binaries_.Locate(*facts.first, facts.first->start).file;
+  facts.binary = file.binary;
+  // In ART and the code that it compiled, a frame's name decides whether it stays in its stack.
+  const std::string_view path = map.file->path;
+  if (file.kind == Kind::kElf && file.image && !IsRuntime(path) && !IsCompiledJava(path)) {
+    facts.mapping = binaries_.MappingOf(*facts.first);
+  }
+  return facts;
 }
 
 // Each process loads a library at another address. With a frame for each, a recording of many
@@ -111,11 +165,7 @@ FrameNamer::NamedFrame FrameNamer::NameAsDexMethod(const DexMethod& method) {
 Lines FrameNamer::NativeLines(const CodePlace& place, std::string_view symbol) {
   const CodeFile& file = *place.file;
   if (!file.image || !place.address) return line_maker_.Native(file.binary, symbol, {});
-  const auto [entry, is_new] = lines_.try_emplace(std::pair(&file, *place.address));
-  if (is_new) {
-    entry->second = line_maker_.Native(file.binary, symbol, file.image->LinesAt(*place.address));
-  }
-  return entry->second;
+  return line_maker_.Native(file.binary, symbol, file.image->LinesAt(*place.address));
 }
 
 Lines FrameNamer::JavaLines(BinaryId binary, std::string_view symbol) {

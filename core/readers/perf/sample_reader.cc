@@ -50,7 +50,8 @@ class SampleReader final : public Reader {
         records_(*recording_, NaturalOrder(*recording_), context_.scratch, context_.diagnostics),
         tasks_(context_.model, context_.diagnostics),
         binaries_(*recording_, tasks_, context_, setup.symbols),
-        stacks_(*recording_, tasks_, binaries_, context_, setup.symbols),
+        stacks_(*recording_, tasks_, binaries_, context_, setup.symbols,
+                setup.out.samples == nullptr || !setup.out.samples->needs_names()),
         weigher_(*recording_, context_, summary_),
         tally_(context_, summary_, setup.out.samples),
         out_(mode, context_.model, SampledEvent(*recording_), tally_) {}
@@ -63,6 +64,7 @@ class SampleReader final : public Reader {
   Result<Work> Step() override {
     while (const Record* record = records_.Next()) Apply(*record);
     if (!records_.done()) return Work::kMore;
+    if (stacks_.NameWaiting() == Work::kMore) return Work::kMore;
     TM_TRY(Finish());
     return Work::kDone;
   }

@@ -23,11 +23,11 @@ CpuMode ModeAfter(uint64_t marker) {
 }  // namespace
 
 StackBuilder::StackBuilder(const Recording& recording, TaskTable& tasks, BinaryTable& binaries,
-                           Context& context, SymbolStore& store)
+                           Context& context, SymbolStore& store, bool names_may_wait)
     : tasks_(tasks),
       context_(context),
       is_linux_perf_(recording.recorder() == Recorder::kLinuxPerf),
-      namer_(binaries, context, store),
+      namer_(binaries, context, store, names_may_wait),
       hiperf_stacks_(recording),
       machine_(recording.machine()),
       binaries_(binaries) {}
@@ -109,12 +109,16 @@ inline FrameId StackBuilder::FrameAt(const Zone& zone, RuntimeAddress address) {
 size_t StackBuilder::AppendCallers(const Zone& zone, Words chain, size_t index,
                                    std::vector<FrameId>& frames) {
   const uint64_t step_back = is_linux_perf_ ? 1 : 0;
-  for (; index < chain.size(); ++index) {
-    const uint64_t address = chain[index];
-    if (address >= kFirstMarker) break;
-    frames.push_back(FrameAt(zone, RuntimeAddress{address - std::min(address, step_back)}));
+  const uint32_t generation = zone.generation;
+  size_t end = index;
+  while (end < chain.size() && chain[end] < kFirstMarker) ++end;
+  frames.resize(frames.size() + (end - index));
+  for (FrameId& frame : std::span(frames).last(end - index)) {
+    const RuntimeAddress address{chain[index] - std::min(chain[index], step_back)};
+    frame = cache_.Get(generation, address, [&] { return FindFrame(zone, address); });
+    ++index;
   }
-  return index;
+  return end;
 }
 
 // A chain is parts that each start with a marker, then the address that was interrupted.

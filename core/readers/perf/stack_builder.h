@@ -17,7 +17,7 @@ namespace tracemill::perf {
 class StackBuilder {
  public:
   StackBuilder(const Recording& recording, TaskTable& tasks, BinaryTable& binaries,
-               Context& context, SymbolStore& store);
+               Context& context, SymbolStore& store, bool names_may_wait);
 
   // Refills `frames`. If the user half comes in a later record, returns that record's cookie.
   std::optional<uint64_t> Collect(const SampleRecord& sample, const Process& process,
@@ -29,6 +29,9 @@ class StackBuilder {
 
   // For a whole stack.
   void RemoveRuntimeFrames(std::vector<FrameId>& frames) const;
+
+  // After the last stack, until it is done.
+  Work NameWaiting() { return namer_.NameWaiting(); }
 
   void Report(Summary& summary) const;
 

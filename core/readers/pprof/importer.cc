@@ -6,12 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "base/proto_fields.h"
+#include "base/put_varint.h"
 #include "base/scan.h"
 
 namespace tracemill::pprof {
 namespace {
-
-constexpr uint32_t kMaxWaitingWeights = 1 << 20;
 
 constexpr Problem kMisshapen{
     .id = "pprof.wrong-value-count",
@@ -34,9 +33,8 @@ std::string_view Extend(std::string_view path, const ProtoFields& field, std::st
   if (path.empty() && field.type() == ProtoHead::kDelimited) return field.text();
   if (path.data() != buffer.data()) buffer = path;
   if (field.type() == ProtoHead::kDelimited) return buffer += field.text();
-  uint64_t id = field.value();
-  for (; id >= 0x80; id >>= 7) buffer += static_cast<char>(id | 0x80);
-  return buffer += static_cast<char>(id);
+  std::array<uint8_t, kMaxVarintSize> id{};
+  return buffer.append(id.data(), PutVarint(field.value(), id.data()));
 }
 
 }  // namespace
@@ -118,9 +116,10 @@ bool Importer::Add(Bytes sample) {
 
   const StackId stack = StackOf(path);
   for (size_t index = 0; index < columns_.size(); ++index) {
-    if (values_[index] != 0) weights_.Append({stack, columns_[index], values_[index]});
+    if (values_[index] == 0) continue;
+    profile_.measures[columns_[index]].Add(profile_.RowOf(stack), values_[index]);
+    has_weight_ = true;
   }
-  if (weights_.size() >= kMaxWaitingWeights) AddWeights();
   const uint32_t leaf = Raw(model_.stacks.frame(stack));
   if (leaf >= leaf_counts_.size()) leaf_counts_.resize(2 * size_t{model_.frames.size()});
   ++leaf_counts_[leaf];
@@ -148,14 +147,17 @@ StackId Importer::StackOf(std::string_view path) {
   using enum FrameImporter::Fate;
   last_steps_.resize(SharedDepth(path) + 1);
   Step step = last_steps_.back();
-  for (size_t left = path.size() - step.size; left > 0 && step.pruning != Pruning::kDone;) {
-    uint64_t id = static_cast<uint8_t>(path[--left]);
-    while (left > 0 && Continues(path[left - 1])) id = id << 7 | (path[--left] & 0x7f);
+  unshared_.clear();
+  for (ByteReader in(AsBytes(path)); in.remaining() > step.size;) {
+    unshared_.push_back({.size = static_cast<uint32_t>(in.remaining()), .id = ReadVarint(in)});
+  }
+  for (size_t left = unshared_.size(); left > 0 && step.pruning != Pruning::kDone;) {
+    const auto [size, id] = unshared_[--left];
     const auto [frame, fate] = frames_.Of(id);
     const bool ends = fate != kKept && step.pruning == Pruning::kWatching;
     if (!ends || fate == kLast) step.stack = model_.stacks.Child(step.stack, frame);
     if (ends || fate == kKept) step.pruning = ends ? Pruning::kDone : Pruning::kWatching;
-    step.size = static_cast<uint32_t>(path.size() - left);
+    step.size = size;
     last_steps_.push_back(step);
   }
   if (path_room_.size() < path.size()) path_room_.resize(path.size());
@@ -163,18 +165,7 @@ StackId Importer::StackOf(std::string_view path) {
   return step.stack;
 }
 
-// The newest stacks come first.
-void Importer::AddWeights() {
-  const PagedVector<Weight> weights = std::exchange(weights_, {});
-  for (uint32_t index = weights.size(); index-- > 0;) {
-    const auto& [stack, measure, amount] = weights[index];
-    profile_.measures[measure].Add(stack, amount);
-    has_weight_ = true;
-  }
-}
-
 Status Importer::Finish() {
-  AddWeights();
   for (uint32_t frame = 0; frame < leaf_counts_.size(); ++frame) {
     const uint64_t count = leaf_counts_[frame];
     const MappingId mapping = count == 0 ? MappingId::kNone : model_.frames[FrameId{frame}].mapping;

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
-#include "base/paged_vector.h"
 #include "model/profile.h"
 #include "readers/pprof/frame_importer.h"
 #include "readers/reader.h"
@@ -34,10 +33,9 @@ class Importer {
     StackId stack{};
     Pruning pruning{};
   };
-  struct Weight {
-    StackId stack;
-    uint32_t measure;
-    uint64_t amount;
+  struct EncodedId {
+    uint32_t size;  // As a step's.
+    uint64_t id;
   };
 
   void AddMeasures();
@@ -45,7 +43,6 @@ class Importer {
   bool UseThread(Bytes labels);
   size_t SharedDepth(std::string_view path) const;
   StackId StackOf(std::string_view path);
-  void AddWeights();
   StringId Text(uint64_t index) { return model_.strings.Intern(file_.Text(index)); }
 
   const File& file_;
@@ -59,6 +56,7 @@ class Importer {
   // Room for one sample's.
   std::string joined_path_;
   std::vector<uint64_t> values_;
+  std::vector<EncodedId> unshared_;
 
   // Neighbours mostly share their labels and their outer frames.
   std::string last_labels_;
@@ -66,8 +64,6 @@ class Importer {
   std::string_view last_path_;    // Packed location ids, innermost first.
   std::vector<Step> last_steps_;  // The root, and then outermost first.
 
-  // They wait, so that a measure grows once for many stacks.
-  PagedVector<Weight> weights_;
   std::vector<uint64_t> leaf_counts_;  // Of samples, by their innermost frame.
 
   absl::flat_hash_set<std::pair<int32_t, int32_t>> threads_;

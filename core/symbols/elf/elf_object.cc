@@ -38,7 +38,11 @@ ElfObject::ElfObject(std::string name, ElfFile file)
     : name_(std::move(name)),
       file_(std::move(file)),
       has_code_(HasCode(file_)),
-      has_file_offsets_(has_code_ || KeepsSegments(file_)) {
+      has_file_offsets_(has_code_ || KeepsSegments(file_)),
+      has_all_names_(file_.Find(SectionType::kSymtab) != nullptr ||
+                     file_.FindWithBytes(".gnu_debugdata") != nullptr),
+      has_lines_(file_.FindWithBytes(".debug_info") != nullptr &&
+                 file_.FindWithBytes(".debug_line") != nullptr) {
   if (file_.is_cut()) damage_.emplace_back("it is cut short");
 }
 
@@ -48,18 +52,8 @@ void ElfObject::NoteDamage(const Error& error) {
   }
 }
 
-bool ElfObject::has_all_names() const {
-  return file_.Find(SectionType::kSymtab) != nullptr ||
-         file_.FindWithBytes(".gnu_debugdata") != nullptr;
-}
-
 bool ElfObject::has_names() const {
   return has_all_names() || file_.Find(SectionType::kDynsym) != nullptr;
-}
-
-bool ElfObject::has_lines() const {
-  return file_.FindWithBytes(".debug_info") != nullptr &&
-         file_.FindWithBytes(".debug_line") != nullptr;
 }
 
 bool ElfObject::has_unwind_tables() const {
@@ -174,7 +168,7 @@ dwarf::DebugInfo& ElfObject::DebugInfo() {
 }
 
 std::vector<SourceLine> ElfObject::LinesAt(ElfAddress address) {
-  if (!debug_info_ && !has_lines()) return {};
+  if (!has_lines_) return {};
   std::vector<SourceLine> lines = DebugInfo().LinesAt(Raw(address));
   if (const std::optional<Error>& error = debug_info_->error()) NoteDamage(*error);
   return lines;

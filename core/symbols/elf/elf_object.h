@@ -29,9 +29,9 @@ class ElfObject {
 
   bool has_code() const { return has_code_; }
   bool has_file_offsets() const { return has_file_offsets_; }
-  bool has_all_names() const;  // Not only those that it exports.
+  bool has_all_names() const { return has_all_names_; }  // Not only those that it exports.
   bool has_names() const;
-  bool has_lines() const;
+  bool has_lines() const { return has_lines_; }
   bool has_unwind_tables() const;
 
   // dwz moves the debug info that several files share to one more, and leaves its build ID.
@@ -67,6 +67,8 @@ class ElfObject {
   ElfFile file_;
   bool has_code_;
   bool has_file_offsets_;
+  bool has_all_names_;
+  bool has_lines_;
   std::vector<std::string> damage_;
 
   std::optional<std::unique_ptr<ElfFile>> mini_debug_info_;

@@ -49,18 +49,17 @@ class FoldedWriter final : public Writer {
       return Empty(absl::StrCat("no stack has any ", Printable(measure.name)),
                    "Choose another measure, or filter less.");
     }
-    profile_.ReleaseAllBut(measure);
     AddByName(measure);
     profile_ = {};
-    TruncateDeepPaths(context_, names_, {&weights_, 1});
-    paths_.emplace(names_, std::span(&weights_, 1));
+    TruncateDeepPaths(context_, names_, folded_);
+    paths_.emplace(names_, folded_);
     return Ok();
   }
 
   void AddByName(const Measure& measure) {
     const StackTable& stacks = context_.model.stacks;
     FrameFunctions functions(context_.model, FrameByText);
-    std::vector<StackId> named(measure.self.size());
+    std::vector<StackId> named(stacks.size());
     for (uint32_t index = 1; index < named.size(); ++index) {
       const StackId stack{index};
       if (stacks.IsRoot(stack)) {
@@ -74,12 +73,11 @@ class FoldedWriter final : public Writer {
     }
     const StackId no_stack =
         names_.Child(names_.Root(ThreadId::kNone), context_.model.FrameNamed("[no stack]"));
-    weights_.self.resize(names_.size());
-    for (uint32_t index = 1; index < named.size(); ++index) {
-      if (measure.self[index] == 0) continue;
-      weights_.Add(stacks.IsRoot(StackId{index}) ? no_stack : named[index],
-                   static_cast<uint64_t>(measure.self[index]));
-    }
+    Measure& weights = folded_.measures.emplace_back();
+    profile_.ForEachWeight(measure, [&](StackId stack, int64_t weight) {
+      weights.Add(folded_.RowOf(stacks.IsRoot(stack) ? no_stack : named[Raw(stack)]),
+                  static_cast<uint64_t>(weight));
+    });
   }
 
   std::string_view NameOf(FrameId frame) {
@@ -96,8 +94,8 @@ class FoldedWriter final : public Writer {
     if (depth > 1) line_ += ';';
     line_ += NameOf(path.frame);
     ends_[depth] = line_.size();
-    if (path.has_weight) {
-      absl::StrAppend(&line_, " ", paths_->WeightsOf(path).front(), "\n");
+    if (const int64_t weight = folded_.measures.front().Of(path.row); weight != 0) {
+      absl::StrAppend(&line_, " ", weight, "\n");
       out_.Append(line_);
     }
     return line_.size();
@@ -107,7 +105,7 @@ class FoldedWriter final : public Writer {
   SinkBuffer out_;
   Profile profile_;
   StackTable names_;                     // One tree for all threads.
-  Measure weights_;                      // By the stacks of `names_`.
+  Profile folded_;                       // One measure, of the stacks of `names_`.
   std::vector<std::string_view> texts_;  // By frame.
   std::optional<PathList> paths_;
   std::string line_;

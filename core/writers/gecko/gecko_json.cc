@@ -77,20 +77,13 @@ void Json::AddSample(StackId stack, Nanoseconds time) {
   out_.Append(",0]");
 }
 
-void Json::EndThread(std::span<const StackId> stacks) {
+void Json::EndThread() {
   out_.Append("]}");
   std::vector<FrameId> locations;
-  absl::flat_hash_map<FrameId, size_t> indexes;
+  numbers_.resize(stacks_.location_count());
   BeginTable("stackTable", kStackColumns);
-  for (const StackId stack : stacks) {
-    const auto [entry, is_new] =
-        indexes.try_emplace(stacks_.table().frame(stack), locations.size());
-    if (is_new) locations.push_back(entry->first);
-    BeginRow();
-    PutStack(stacks_.table().parent(stack));
-    out_.Put(',');
-    PutNumber(entry->second);
-    out_.Append(",0]");
+  for (uint32_t index = Stacks::kFirstStack; index < stacks_.table().size(); ++index) {
+    AddStack(StackId{index}, locations);
   }
   out_.Append("]}");
 
@@ -108,6 +101,20 @@ void Json::EndThread(std::span<const StackId> stacks) {
     out_.Append(Quoted(model_.strings[stacks_.location(locations[index]).text]));
   }
   out_.Append("]}");
+}
+
+[[gnu::noinline]] void Json::AddStack(StackId stack, std::vector<FrameId>& locations) {
+  const FrameId location = stacks_.table().frame(stack);
+  uint32_t& number = numbers_[Raw(location)];
+  if (number >= locations.size() || locations[number] != location) {
+    number = static_cast<uint32_t>(locations.size());
+    locations.push_back(location);
+  }
+  BeginRow();
+  PutStack(stacks_.table().parent(stack));
+  out_.Put(',');
+  PutNumber(number);
+  out_.Append(",0]");
 }
 
 void Json::End() {
@@ -133,7 +140,7 @@ void Json::PutStack(StackId stack) {
   if (stacks_.table().IsRoot(stack)) {
     out_.Append("null");
   } else {
-    PutNumber(stacks_.IndexInTrack(stack));
+    PutNumber(Raw(stack) - Stacks::kFirstStack);
   }
 }
 

@@ -19,12 +19,13 @@ class Json {
   void Begin(const Summary& input);
   void BeginThread(int64_t pid, int64_t tid, std::string_view name);
   void AddSample(StackId stack, Nanoseconds time);
-  void EndThread(std::span<const StackId> stacks);
+  void EndThread();
   void End();
 
  private:
   // Each row of a table follows a comma, but for the first.
   void BeginTable(std::string_view name, std::span<const std::string_view> columns);
+  void AddStack(StackId stack, std::vector<FrameId>& locations);
   void BeginRow();
   void PutStack(StackId stack);
   void PutNumber(uint64_t number);
@@ -33,6 +34,7 @@ class Json {
   const Model& model_;
   const Stacks& stacks_;
   bool has_threads_ = false;
+  std::vector<uint32_t> numbers_;  // By location: its place in the thread's list, if it is there.
   bool has_rows_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "writers/gecko/gecko_stacks.h"
 
 #include "absl/strings/str_cat.h"
+#include "base/error.h"
 #include "base/text.h"
 
 namespace tracemill::gecko {
@@ -27,30 +28,32 @@ uint64_t AddressInFile(const Frame& frame, const Mapping& mapping, std::string_v
 
 }  // namespace
 
-StackId Stacks::RootOf(uint32_t track) {
-  const StackId root = table_.Root(ThreadId{track});
-  facts_.GrowTo(table_.size());
+StackId Stacks::BeginTrack() {
+  ++track_;
+  table_ = {};
+  is_complete_ = {};
+  const StackId root = table_.Root(ThreadId::kNone);
+  TM_CHECK(table_.size() == kFirstStack);
+  is_complete_.GrowTo(kFirstStack);
   return root;
 }
 
-StackId Stacks::Push(StackId parent, FrameId location, std::vector<StackId>& added) {
+StackId Stacks::Push(StackId parent, FrameId location) {
   const StackId stack = table_.Child(parent, location);
-  if (Raw(stack) == facts_.size()) [[unlikely]] {
-    facts_.Append({.index = static_cast<uint32_t>(added.size()),
-                   .is_complete = IsComplete(parent) || locations_[Raw(location)].starts_thread});
-    added.push_back(stack);
+  if (Raw(stack) == is_complete_.size()) {
+    is_complete_.Append(IsComplete(parent) || locations_[Raw(location)].starts_thread);
   }
   return stack;
 }
 
-StackId Stacks::PushAll(StackId base, StackId model_stack, std::vector<StackId>& added) {
+StackId Stacks::PushAll(StackId base, StackId model_stack) {
   const StackTable& stacks = model_.stacks;
   by_frame_.resize(model_.frames.size());
   bases_.resize(model_.threads.size());
   known_.GrowTo(stacks.size());
-  StackId& usual_base = bases_[Raw(stacks.thread(model_stack))];
-  if (usual_base == StackId::kNone) usual_base = base;
-  const bool is_usual = base == usual_base;
+  Base& usual_base = bases_[Raw(stacks.thread(model_stack))];
+  if (usual_base == Base{}) usual_base = {track_, base};
+  const bool is_usual = usual_base == Base{track_, base};
 
   StackId made = base;
   for (StackId stack = model_stack; !stacks.IsRoot(stack); stack = stacks.parent(stack)) {
@@ -63,7 +66,7 @@ StackId Stacks::PushAll(StackId base, StackId model_stack, std::vector<StackId>&
   for (; !unknown_.empty(); unknown_.pop_back()) {
     const FrameId frame = stacks.frame(unknown_.back());
     if (by_frame_[Raw(frame)] == FrameId::kNone) by_frame_[Raw(frame)] = LocationOf(frame);
-    made = Push(made, by_frame_[Raw(frame)], added);
+    made = Push(made, by_frame_[Raw(frame)]);
     if (is_usual) known_[Raw(unknown_.back())] = made;
   }
   return made;

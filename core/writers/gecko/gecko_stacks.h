@@ -17,42 +17,49 @@ struct Location {
   bool starts_thread = false;  // A stack with such a frame was unwound to its end.
 };
 
-// The stacks of all tracks. Their frames are numbers of locations, not the model's.
+// The stacks of the track that is being written. Their frames are numbers of locations, not the
+// model's.
 class Stacks {
  public:
   explicit Stacks(Model& model) : model_(model) {}
 
-  StackId RootOf(uint32_t track);
+  // Forgets the stacks so far, and returns the new root.
+  StackId BeginTrack();
 
-  // Adds each stack that is new to `added`.
-  StackId Push(StackId parent, FrameId location, std::vector<StackId>& added);
+  StackId Push(StackId parent, FrameId location);
 
   // Pushes a stack of the model. It is quickest if a thread's stacks always go on the same base.
-  StackId PushAll(StackId base, StackId model_stack, std::vector<StackId>& added);
+  StackId PushAll(StackId base, StackId model_stack);
 
   FrameId LocationOf(std::string_view symbol, std::string_view file);
 
   const StackTable& table() const { return table_; }
   const Location& location(FrameId location) const { return locations_[Raw(location)]; }
-  bool IsComplete(StackId stack) const { return facts_[Raw(stack)].is_complete; }
-  uint32_t IndexInTrack(StackId stack) const { return facts_[Raw(stack)].index; }
+  uint32_t location_count() const { return static_cast<uint32_t>(locations_.size()); }
+  bool IsComplete(StackId stack) const { return is_complete_[Raw(stack)]; }
+
+  // The profiler numbers stacks from 0, and has none for the root.
+  static constexpr uint32_t kFirstStack = 2;
 
  private:
-  struct Facts {
-    uint32_t index : 31;
-    bool is_complete : 1;
+  struct Base {
+    uint32_t track = 0;
+    StackId stack{};
+
+    bool operator==(const Base&) const = default;
   };
 
   FrameId LocationOf(FrameId frame);
 
   Model& model_;
+  uint32_t track_ = 0;
   StackTable table_;
-  PagedVector<Facts> facts_;  // By stack.
+  PagedVector<bool> is_complete_;  // By stack.
   std::vector<Location> locations_{1};
   absl::flat_hash_map<StringId, FrameId> by_text_;
   std::vector<FrameId> by_frame_;
   PagedVector<StackId> known_;  // By the model's stack: what it became on the base of its thread.
-  std::vector<StackId> bases_;  // By thread: the first that it had.
+  std::vector<Base> bases_;     // By thread: the first that it had.
   std::vector<StackId> unknown_;
 };
 

@@ -13,7 +13,7 @@ namespace gecko {
 namespace {
 
 constexpr size_t kBlockSize = 4096;
-constexpr size_t kSamplesPerStep = 1 << 18;
+constexpr size_t kSamplesPerStep = 1 << 16;
 
 constexpr Problem kGapsRemoved{
     .id = "gecko.gaps-removed",
@@ -23,7 +23,7 @@ constexpr Problem kGapsRemoved{
 
 struct Row {
   Nanoseconds time;
-  StackId stack;
+  StackId stack;  // The model's, until the row is written.
 };
 
 // What the profiler shows as a thread.
@@ -32,8 +32,6 @@ struct Track {
   int64_t tid = 0;
   EventId event{};  // kNone for the first event that was sampled, whose tracks have the waits too.
   StringId name{};  // The last that it had.
-  StackId root{};
-  std::vector<StackId> stacks;
   std::vector<FileOffset> blocks;  // Of kBlockSize rows each, in scratch storage.
   std::vector<Row> rows;           // The rest.
   Nanoseconds last_time{};
@@ -76,11 +74,13 @@ class GeckoWriter final : public Writer, private SampleSink {
     }
   }
 
+  bool needs_names() const override { return false; }
+
   void AddToThread(const Sample& sample) {
     const Thread& thread = model_.threads[model_.stacks.thread(sample.stack)];
     Track& track = TrackOf(thread.pid, thread.tid, sample);
     track.name = thread.name;
-    Add(track, {sample.time, stacks_.PushAll(track.root, sample.stack, track.stacks)});
+    Add(track, {sample.time, sample.stack});
   }
 
   void AddToCpu(const Sample& sample) {
@@ -88,7 +88,13 @@ class GeckoWriter final : public Writer, private SampleSink {
     Track& track = TrackOf(cpu, cpu, sample);
     if (track.name == StringId::kEmpty)
       track.name = model_.strings.Intern(absl::StrCat("Cpu ", cpu));
-    const ThreadId id = model_.stacks.thread(sample.stack);
+    Add(track, {sample.time, sample.stack});
+  }
+
+  // In the track of a CPU, each stack stands on its thread.
+  StackId BaseOf(StackId model_stack) {
+    if (!context_.options.percpu_samples) return root_;
+    const ThreadId id = model_.stacks.thread(model_stack);
     FrameId& location = thread_locations_[id];
     if (location == FrameId::kNone) {
       const Thread& thread = model_.threads[id];
@@ -96,8 +102,7 @@ class GeckoWriter final : public Writer, private SampleSink {
           absl::StrCat(model_.strings[thread.name], " tid ", thread.tid),
           absl::StrCat(model_.strings[thread.process_name], " pid ", thread.pid));
     }
-    const StackId base = stacks_.Push(track.root, location, track.stacks);
-    Add(track, {sample.time, stacks_.PushAll(base, sample.stack, track.stacks)});
+    return stacks_.Push(root_, location);
   }
 
   // The profiler counts a track's samples, and those of different events do not add up.
@@ -107,8 +112,7 @@ class GeckoWriter final : public Writer, private SampleSink {
     const EventId event = is_first ? EventId::kNone : sample.event;
     const auto [entry, is_new] = indexes_.try_emplace({pid, tid, event}, tracks_.size());
     if (is_new) {
-      tracks_.push_back(
-          {.pid = pid, .tid = tid, .event = event, .root = stacks_.RootOf(entry->second)});
+      tracks_.push_back({.pid = pid, .tid = tid, .event = event});
       has_several_events_ |= !is_first;
     }
     return tracks_[entry->second];
@@ -139,6 +143,7 @@ class GeckoWriter final : public Writer, private SampleSink {
 
   // Writes a block, or the whole of a track that must be sorted. Returns the number of rows.
   size_t WriteSome(Track& track) {
+    if (next_block_ == 0) root_ = stacks_.BeginTrack();
     std::vector<Row> rows;
     while (next_block_ < track.blocks.size() && (rows.empty() || !track.is_sorted)) {
       rows.resize(rows.size() + kBlockSize);
@@ -148,10 +153,11 @@ class GeckoWriter final : public Writer, private SampleSink {
     const bool is_last = next_block_ == track.blocks.size();
     if (is_last) rows.insert(rows.end(), track.rows.begin(), track.rows.end());
     if (!track.is_sorted) std::ranges::stable_sort(rows, {}, &Row::time);
+    for (Row& row : rows) row.stack = stacks_.PushAll(BaseOf(row.stack), row.stack);
     for (const Row& row : rows) Consider(track, row);
     if (is_last) {
       CloseGap();
-      if (std::exchange(is_in_thread_, false)) json_.EndThread(track.stacks);
+      if (std::exchange(is_in_thread_, false)) json_.EndThread();
       track = {};
       ++next_track_;
       next_block_ = 0;
@@ -195,6 +201,7 @@ class GeckoWriter final : public Writer, private SampleSink {
 
   size_t next_track_ = 0;
   size_t next_block_ = 0;
+  StackId root_{};
   bool is_in_thread_ = false;
   bool has_written_ = false;
   uint64_t gap_length_ = 0;

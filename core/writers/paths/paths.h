@@ -14,7 +14,7 @@ namespace tracemill {
 inline constexpr uint32_t kMaxPathDepth = 4096;
 
 // Moves the weight of deeper stacks to a "[truncated]" frame at that depth, and tells the user.
-void TruncateDeepPaths(Context& context, StackTable& stacks, std::span<Measure> measures);
+void TruncateDeepPaths(Context& context, StackTable& stacks, Profile& profile);
 
 // The stacks that have weight or lead to some, roots too, each followed by all that it leads to.
 // So a path differs from its parent's, which came last at one depth less, by one frame.
@@ -24,30 +24,23 @@ class PathList {
     StackId stack;
     FrameId frame;
     uint32_t depth;
-    bool has_weight;
+    RowId row;  // It may have none, or one with no weight.
   };
 
   // Both must outlive it, unchanged.
-  PathList(const StackTable& stacks, std::span<const Measure> measures);
+  PathList(const StackTable& stacks, const Profile& profile);
 
   // The next few paths, or none at the end. They last until the next call.
   std::span<const Path> Next();
-
-  // By measure, for one of those.
-  std::span<const int64_t> WeightsOf(const Path& path) const {
-    const auto place = static_cast<size_t>(&path - block_.data());
-    return std::span(weights_).subspan(place * measures_.size(), measures_.size());
-  }
 
  private:
   static constexpr size_t kBlockSize = 256;
 
   const StackTable& stacks_;
-  std::span<const Measure> measures_;
+  const Profile& profile_;
   std::vector<StackId> order_;
   size_t next_ = 0;
   std::array<Path, kBlockSize> block_{};
-  std::vector<int64_t> weights_;
 };
 
 }  // namespace tracemill

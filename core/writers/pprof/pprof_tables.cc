@@ -65,11 +65,7 @@ int64_t PeriodOf(const Profile& profile, const Measure& measure,
   const auto counts =
       std::ranges::find(profile.measures, measure.name + "_samples", &Measure::name);
   if (counts == profile.measures.end()) return 0;
-  const auto total = [](const Measure& summed) {
-    uint64_t sum = 0;
-    for (const int64_t weight : summed.self) sum += static_cast<uint64_t>(weight);
-    return sum;
-  };
+  const auto total = [](const Measure& summed) { return static_cast<uint64_t>(summed.Total()); };
   return static_cast<int64_t>(total(measure) / std::max<uint64_t>(total(*counts), 1));
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "base/put_varint.h"
+#include "base/scan.h"
 #include "containers/compressor.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "model/adapters/measures.h"
@@ -16,7 +18,6 @@ using google::protobuf::io::CodedOutputStream;
 constexpr size_t kChunkSize = 256 << 10;  // Still in the cache when it is compressed.
 constexpr size_t kBytesPerStep = 16 << 20;
 constexpr size_t kMaxIdSize = 5;
-constexpr size_t kMaxValueSize = 10;
 
 // Writes samples by hand, since each path is its parent's and one more location: a message for
 // each would encode every frame of every path again.
@@ -24,9 +25,10 @@ class SampleEncoder {
  public:
   SampleEncoder(const StackTable& stacks, const Profile& profile, PprofTables& tables)
       : stacks_(stacks),
-        paths_(stacks, profile.measures),
+        profile_(profile),
+        paths_(stacks, profile),
         tables_(tables),
-        values_(profile.measures.size() * kMaxValueSize) {}
+        values_(profile.measures.size() * kMaxVarintSize) {}
 
   // Returns a measure of the work that it did, which is 0 once all are written.
   [[gnu::noinline]] size_t WriteSome(SinkBuffer& out) {
@@ -34,7 +36,9 @@ class SampleEncoder {
     size_t work = paths.size();
     for (const PathList::Path& path : paths) {
       const std::span<const uint8_t> locations = Extend(path);
-      if (path.has_weight) work += Write(locations, paths_.WeightsOf(path), out);
+      if (path.row != RowId::kNone && profile_.HasWeightIn(path.row)) {
+        work += Write(locations, path.row, out);
+      }
     }
     return work;
   }
@@ -44,20 +48,25 @@ class SampleEncoder {
   static constexpr uint8_t kLocationsField = 1;
   static constexpr uint8_t kValuesField = 2;
 
-  size_t Write(std::span<const uint8_t> path, std::span<const int64_t> weights, SinkBuffer& out) {
+  size_t Write(std::span<const uint8_t> path, RowId row, SinkBuffer& out) {
     uint8_t* end = values_.data();
-    for (const int64_t weight : weights) {
-      end = CodedOutputStream::WriteVarint64ToArray(static_cast<uint64_t>(weight), end);
+    for (const Measure& measure : profile_.measures) {
+      end = PutVarint(static_cast<uint64_t>(measure.Of(row)), end);
     }
     const std::span<const uint8_t> values(values_.data(), end);
     const size_t size = FieldSize(path.size()) + FieldSize(values.size()) + labels_.size();
     char* const start = out.Reserve(FieldSize(size));
     uint8_t* at = BeginField(kSampleField, size, reinterpret_cast<uint8_t*>(start));
-    at = std::ranges::copy(path, BeginField(kLocationsField, path.size(), at)).out;
-    at = std::ranges::copy(values, BeginField(kValuesField, values.size(), at)).out;
-    std::memcpy(at, labels_.data(), labels_.size());
+    at = Copy(std::as_bytes(path), BeginField(kLocationsField, path.size(), at));
+    at = Copy(std::as_bytes(values), BeginField(kValuesField, values.size(), at));
+    Copy(AsBytes(labels_), at);
     out.Commit(start + FieldSize(size));
     return size;
+  }
+
+  static uint8_t* Copy(Bytes bytes, uint8_t* at) {
+    scan::Copy(reinterpret_cast<char*>(at), AsText(bytes));
+    return at + bytes.size();
   }
 
   static size_t FieldSize(size_t size) {
@@ -85,6 +94,7 @@ class SampleEncoder {
   }
 
   const StackTable& stacks_;
+  const Profile& profile_;
   PathList paths_;
   PprofTables& tables_;
   std::vector<uint8_t> values_;
@@ -119,7 +129,7 @@ class PprofWriter final : public Writer {
   Status Start() {
     TM_TRY(ChooseMeasure(profile_, ""));
     StackTable& stacks = context_.model.stacks;
-    TruncateDeepPaths(context_, stacks, profile_.measures);
+    TruncateDeepPaths(context_, stacks, profile_);
     tables_.WriteHead(profile_);
     samples_.emplace(stacks, profile_, tables_);
     return Ok();

@@ -101,14 +101,14 @@ std::map<std::string, int64_t> MadeInput::Describe(const Profile& profile,
   std::map<std::string, int64_t> weights;
   std::vector<FrameId> frames;
   for (const Measure& column : profile.measures) {
-    for (uint32_t index = 0; column.name == measure && index < column.self.size(); ++index) {
-      if (column.self[index] == 0) continue;
-      std::string key = absl::StrCat(model.threads[model.stacks.thread(StackId{index})].tid, ":");
-      for (model.stacks.Unfold(StackId{index}, frames); !frames.empty(); frames.pop_back()) {
+    if (column.name != measure) continue;
+    profile.ForEachWeight(column, [&](StackId stack, int64_t weight) {
+      std::string key = absl::StrCat(model.threads[model.stacks.thread(stack)].tid, ":");
+      for (model.stacks.Unfold(stack, frames); !frames.empty(); frames.pop_back()) {
         absl::StrAppend(&key, model.NameOf(frames.back()), frames.size() > 1 ? ";" : "");
       }
-      weights[key] += column.self[index];
-    }
+      weights[key] += weight;
+    });
   }
   return weights;
 }

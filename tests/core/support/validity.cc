@@ -93,7 +93,11 @@ AssertionResult IsValid(const Model& model, const Profile& profile) {
   }
   for (size_t index = 0; index < profile.measures.size(); ++index) {
     const Measure& measure = profile.measures[index];
-    if (measure.self.size() > model.stacks.size() || measure.Of(StackId::kNone) != 0) {
+    bool is_sound = measure.Of(RowId::kNone) == 0;
+    profile.ForEachWeight(measure, [&](StackId stack, int64_t /*weight*/) {
+      is_sound &= stack != StackId::kNone && Raw(stack) < model.stacks.size();
+    });
+    if (!is_sound) {
       return Fault("measure", index, "weighs a stack that is not there");
     }
   }

@@ -83,7 +83,7 @@ TEST(FunctionTable, MergesOverloadsButNotBinaries) {
         .system_name = model.strings.Intern(signature),
         .binary = model.binaries.Intern({.path = model.strings.Intern(binary)}),
     });
-    made.profile.measures[0].Add(model.stacks.Child(made.RootOf(1), model.FrameOf(function)), 1);
+    made.Add(model.stacks.Child(made.RootOf(1), model.FrameOf(function)), 1);
   };
   add("f(int)", "/a.so");
   add("f(long)", "/a.so");
@@ -133,7 +133,7 @@ TEST(FlameGraph, GivesInlinedCallsRowsOfTheirOwn) {
     return model.FunctionOf(model.FrameNamed(name));
   };
   const FrameId frame = model.frames.Intern({.lines = {{named("inner"), 3}, {named("outer"), 9}}});
-  made.profile.measures[0].Add(model.stacks.Child(made.RootOf(1), frame), 2);
+  made.Add(model.stacks.Child(made.RootOf(1), frame), 2);
   Explorer explorer(model, made.profile);
   EXPECT_THAT(Draw(explorer, {}), ElementsAre("0 outer 0-2", "1 inner(inlined) 0-2"));
 }

@@ -15,7 +15,13 @@ namespace tracemill {
 // A profile with one measure, built from folded stacks.
 struct MadeProfile {
   Model model;
-  Profile profile{.measures = {{.name = "samples", .unit = "count"}}};
+  Profile profile;
+
+  MadeProfile() { profile.MeasureNamed("samples", "count"); }
+
+  void Add(StackId stack, uint64_t weight) {
+    profile.measures[0].Add(profile.RowOf(stack), weight);
+  }
 
   StackId RootOf(int32_t tid) {
     return model.stacks.Root(model.threads.Intern({.pid = 1, .tid = tid}));
@@ -26,7 +32,7 @@ struct MadeProfile {
     for (const std::string_view name : absl::StrSplit(folded, ';')) {
       stack = model.stacks.Child(stack, model.FrameNamed(name));
     }
-    profile.measures[0].Add(stack, weight);
+    Add(stack, weight);
   }
 };
 

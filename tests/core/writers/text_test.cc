@@ -63,10 +63,20 @@ TEST(Gecko, HasTablesForEachThreadAndSamplesInTimeOrder) {
   gecko.AddSamples("a;c@1000000", gecko.ThreadNamed(7, "renamed"));
   const std::string text = gecko.Finish().value();
   EXPECT_THAT(text, HasSubstr(R"({"tid":7,"pid":1,"name":"renamed")"));
-  EXPECT_THAT(text, HasSubstr("[[2,1.000000,0],[1,2.000001,0],[null,2.500000,0]]"));
+  EXPECT_THAT(text, HasSubstr("[[1,1.000000,0],[2,2.000001,0],[null,2.500000,0]]"));
   EXPECT_THAT(text, HasSubstr("[[null,0,0],[0,1,0],[0,2,0]]"));
-  EXPECT_THAT(text, HasSubstr(R"j(["a (in unknown)","b (in unknown)","c (in unknown)"])j"));
+  EXPECT_THAT(text, HasSubstr(R"j(["a (in unknown)","c (in unknown)","b (in unknown)"])j"));
   EXPECT_THAT(text, HasSubstr("[[0,0.000007,0]]"));
+}
+
+TEST(Gecko, GivesEachTrackOfAThreadItsOwnStacks) {
+  Written gecko(CreateGeckoWriter);
+  const EventId other = gecko.model.events.Intern({gecko.model.strings.Intern("faults")});
+  gecko.AddSamples("a;b@1", gecko.ui);
+  gecko.AddSamples("c@2 a;b@3", gecko.ui, {.weight = 1, .event = other});
+  const std::string text = gecko.Finish().value();
+  EXPECT_THAT(text, HasSubstr("[[0,0.000002,0],[2,0.000003,0]]"));
+  EXPECT_THAT(text, HasSubstr("[[null,0,0],[null,1,0],[1,2,0]]"));
 }
 
 TEST(Gecko, SortsAThreadThatWasSpilled) {

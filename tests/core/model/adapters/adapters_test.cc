@@ -150,7 +150,7 @@ TEST_F(Adapters, ARenamedThreadKeepsItsOpenFrames) {
   AddSlices("+a@0", ui);
   AddSlices("+b@1 -@4 -@5", renamed);
   Timeline();
-  EXPECT_EQ(profile.measures[1].Of(StackOf("a;b", renamed)), 3);
+  EXPECT_EQ(profile.measures[1].Of(profile.FindRow(StackOf("a;b", renamed))), 3);
   EXPECT_EQ(Describe(profile, "calls"), (Weights{{"7:a", 1}, {"7:a;b", 1}}));
 }
 

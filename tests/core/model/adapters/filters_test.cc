@@ -183,8 +183,9 @@ TEST(StackOptions, DsoChoosesWholeStacksByTheirInnermostFrame) {
         model.frames.Intern({.mapping = model.mappings.Intern({.binary = binary})});
     const StackId inside = model.stacks.Child(run.StackOf("main", run.ThreadNamed(7)), frame);
     const size_t index = run.profile.MeasureNamed("samples", "count");
-    run.profile.measures[index].Add(inside, 1);
-    run.profile.measures[index].Add(model.stacks.Child(inside, model.FrameNamed("callback")), 1);
+    run.profile.measures[index].Add(run.profile.RowOf(inside), 1);
+    run.profile.measures[index].Add(
+        run.profile.RowOf(model.stacks.Child(inside, model.FrameNamed("callback"))), 1);
     EXPECT_EQ(run.Totals("samples"), (Weights{{"7:main;[grain.so]", 1}}));
   }
 }
@@ -197,8 +198,8 @@ TEST(StackOptions, ARemovedCallGivesItsCallerItsTimeButNotItsCount) {
 
   Filtered totals({.max_depth = 1});
   Measure& calls = totals.profile.measures[totals.profile.MeasureNamed("calls", "count")];
-  calls.Add(totals.StackOf("a", totals.ThreadNamed(7)), 1);
-  calls.Add(totals.StackOf("a;b", totals.ThreadNamed(7)), 5);
+  calls.Add(totals.profile.RowOf(totals.StackOf("a", totals.ThreadNamed(7))), 1);
+  calls.Add(totals.profile.RowOf(totals.StackOf("a;b", totals.ThreadNamed(7))), 5);
   EXPECT_EQ(totals.Totals("calls"), (Weights{{"7:a", 1}}));
 }
 

@@ -39,7 +39,8 @@ inline void ExpectFixture(const std::string& name, const std::string& bytes) {
 class Reading final : public SampleSink {
  public:
   explicit Reading(const std::string& file, const NamedFiles& symbol_files = {},
-                   const Options& options = {}) {
+                   const Options& options = {}, bool needs_names = true)
+      : needs_names_(needs_names) {
     context.options = options;
     for (const auto& [name, bytes] : symbol_files) {
       const PackedFile given{name, std::make_shared<MemorySource>(AsBytes(bytes))};
@@ -60,6 +61,7 @@ class Reading final : public SampleSink {
   void OnSamples(std::span<const Sample> batch) override {
     samples.insert(samples.end(), batch.begin(), batch.end());
   }
+  bool needs_names() const override { return needs_names_; }
 
   std::string Text(StringId id) const { return std::string(context.model.strings[id]); }
   uint64_t Count(std::string_view problem) const { return context.diagnostics.Count(problem); }
@@ -126,6 +128,7 @@ class Reading final : public SampleSink {
     return lines;
   }
 
+  bool needs_names_;
   SymbolStore symbols_{scratch};
 };
 

@@ -99,6 +99,34 @@ TEST(PerfChain, ManyRandomChainsComeBackAsTheyWent) {
   EXPECT_EQ(Reading(out.File(), kNames).Stacks(), expected);
 }
 
+TEST(PerfChain, TakesAMarkerBeforeEachAddress) {
+  made::Sample sample;
+  for (int part = 0; part < 3000; ++part)
+    sample.chain.insert(sample.chain.end(), {kInUser, 0x1100});
+  EXPECT_EQ(std::ranges::count(StackOf(sample), 'b'), 3000);
+}
+
+TEST(PerfNames, AreTheSameWhenTheyWaitForTheEnd) {
+  const auto lines_of = [](bool needs_names) {
+    const Reading reading(ReadFixture("lantern.data"),
+                          {{"lantern", ReadFixture("symbols/lantern")}}, {}, needs_names);
+    const Model& model = reading.context.model;
+    Strings lines;
+    for (uint32_t index = 0; index < model.frames.size(); ++index) {
+      const Frame& frame = model.frames[FrameId{index}];
+      for (const Line& line : frame.lines) {
+        lines.push_back(absl::StrCat(index, " ", Raw(frame.file_address), " ",
+                                     reading.Text(model.functions[line.function].name), ":",
+                                     line.number));
+      }
+    }
+    return lines;
+  };
+  const Strings at_once = lines_of(true);
+  EXPECT_THAT(at_once, testing::Contains(HasSubstr("lantern::")));
+  EXPECT_EQ(lines_of(false), at_once);
+}
+
 TEST(PerfMaps, ANewMapCutsWhatItOverlaps) {
   RecordingBuilder out(Recorder::kSimpleperf);
   out.AddSymbols("/old.so", FileKind::kElf, {{0, 0x100, "left"}, {0x2000, 0x100, "right"}});
