@@ -3,6 +3,7 @@
 #include <emscripten/val.h>
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "convert/job.h"
@@ -15,8 +16,9 @@ struct JobBinding {
   explicit JobBinding(emscripten::val host_output) : output(std::move(host_output)) {}
 
   HostOutput output;
-  Options options;           // Gathered before the start.
-  std::unique_ptr<Job> job;  // Null until then.
+  std::optional<HostStorage> slice_storage;  // Of a view.
+  Options options;                           // Gathered before the start.
+  std::unique_ptr<Job> job;                  // Null until then.
 };
 
 }  // namespace tracemill

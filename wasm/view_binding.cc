@@ -41,11 +41,35 @@ val DescribeMeasure(const Measure& measure) {
 }  // namespace
 
 ViewBinding::ViewBinding(JobBinding& job)
-    : model_(job.job->context().model), data_(WriterOf(job)) {}
+    : job_(job), model_(job.job->context().model), data_(WriterOf(job)) {}
 
 Explorer& ViewBinding::explorer() {
   if (!explorer_) explorer_.emplace(model_, data_.profile());
   return *explorer_;
+}
+
+void ViewBinding::KeepSlicesIn(val storage) {
+  data_.KeepSlicesIn(job_.slice_storage.emplace(std::move(storage)));
+}
+
+bool ViewBinding::BeginDetail(uint64_t begin, uint64_t end) {
+  if (data_.archive() == nullptr) return false;
+  next_detail_ = std::make_unique<TimelineDetail>(data_.timeline(), *data_.archive(),
+                                                  Nanoseconds{begin}, Nanoseconds{end});
+  return true;
+}
+
+val ViewBinding::StepDetail() {
+  using enum TimelineDetail::State;
+  const TimelineDetail::State state = next_detail_->Step();
+  const uint64_t passed = next_detail_->bytes_passed();
+  if (state == kDone) detail_ = std::move(next_detail_);
+  return JsObject()
+      .Set("done", state == kDone)
+      .Set("isLost", state == kLost)
+      .Set("bytesRead", passed)
+      .Set("bytesTotal", data_.archive()->size())
+      .Build();
 }
 
 // The order is that of BoxField in worker/browser/view_types.ts.

@@ -84,11 +84,11 @@ val FindFlameBoxes(ViewBinding& self, bool is_inverted, uint32_t focus, const va
 }
 
 // `top` is the row of the chart that the track's first row is on.
-bool FindTrackBoxes(ViewBinding& self, uint32_t track, uint32_t top, const val& span,
-                    const val& rows) {
+bool FindTrackBoxes(ViewBinding& self, bool in_detail, uint32_t track, uint32_t top,
+                    const val& span, const val& rows) {
   const size_t known = self.boxes().size();
   const bool is_coarse =
-      FindTimelineBoxes(self.data().timeline(), track, SpanOf(span), RowsOf(rows),
+      FindTimelineBoxes(self.timeline(in_detail), track, SpanOf(span), RowsOf(rows),
                         self.explorer().labels(), self.explorer().search(), self.boxes());
   for (Box& box : std::span(self.boxes()).subspan(known)) box.row += top;
   return is_coarse;
@@ -185,6 +185,9 @@ EMSCRIPTEN_BINDINGS(view) {
   emscripten::class_<ViewBinding>("View")
       .constructor<JobBinding&>()
       .function("setWindow", &SetWindow)
+      .function("keepSlicesIn", &ViewBinding::KeepSlicesIn)
+      .function("beginDetail", &ViewBinding::BeginDetail)
+      .function("stepDetail", &ViewBinding::StepDetail)
       .function("outline", &DescribeOutline)
       .function("setLens", &SetLens)
       .function("describeLabel", &DescribeLabel)

@@ -9,6 +9,23 @@ void Timeline::SetWindow(Nanoseconds begin, Nanoseconds end) {
   window_end_ = end;
 }
 
+Timeline Timeline::EmptyWindow(Nanoseconds begin, Nanoseconds end) const {
+  Timeline window(model_, budget_);
+  window.SetWindow(begin, end);
+  window.time_is_cpu_ = time_is_cpu_;
+  window.first_time_ = first_time_;
+  window.last_time_ = last_time_;
+  for (const Track& track : tracks_) window.tracks_.push_back({.thread = track.thread});
+  return window;
+}
+
+void Timeline::Restore(std::span<const SliceArchive::Slice> slices) {
+  for (const auto& [begin, end, frame, track, depth] : slices) {
+    Place(tracks_[track], depth, {.begin = begin, .end = end, .frame = frame});
+  }
+  if (entry_count_ > limit_) Coarsen();
+}
+
 void Timeline::OnSlices(const SliceInfo& info, std::span<const SliceEvent> events) {
   time_is_cpu_ = time_is_cpu_ || info.time_is_cpu;
   ThreadId thread{};
@@ -53,9 +70,17 @@ inline void Timeline::Close(Track& track, Nanoseconds time) {
   track.last_time = slice.end;
   first_time_ = std::min(first_time_, slice.begin);
   last_time_ = std::max(last_time_, slice.end);
+  const auto depth = static_cast<uint32_t>(track.open.size());
+  if (is_archiving_) {
+    const auto index = static_cast<uint32_t>(&track - tracks_.data());
+    archive_->Add({slice.begin, slice.end, slice.frame, index, depth});
+  }
+  Place(track, depth, slice);
+}
+
+inline void Timeline::Place(Track& track, size_t depth, const Entry& slice) {
   if (slice.end < window_begin_ || slice.begin > window_end_) return;
 
-  const size_t depth = track.open.size();
   if (depth >= track.rows.size()) [[unlikely]]
     track.rows.resize(depth + 1);
   Row& row = track.rows[depth];
@@ -72,7 +97,19 @@ inline bool Timeline::TryJoin(Entry& cluster, const Entry& next) const {
   return true;
 }
 
+void Timeline::BeginArchive() {
+  is_archiving_ = true;
+  for (uint32_t track = 0; track < tracks_.size(); ++track) {
+    for (uint32_t depth = 0; depth < tracks_[track].rows.size(); ++depth) {
+      for (const Entry& slice : tracks_[track].rows[depth]) {
+        archive_->Add({slice.begin, slice.end, slice.frame, track, depth});
+      }
+    }
+  }
+}
+
 void Timeline::Coarsen() {
+  if (archive_ != nullptr && !is_archiving_) BeginArchive();
   const uint64_t extent = std::min(last_time_, window_end_) - std::max(first_time_, window_begin_);
   resolution_ = std::max(resolution_, extent / budget_);
   while (entry_count_ > budget_ / 2 && resolution_ <= extent && resolution_ < Raw(kEndOfTime) / 4) {

@@ -6,6 +6,7 @@
 #include "model/adapters/tracks.h"
 #include "model/model.h"
 #include "model/streams.h"
+#include "views/slice_archive.h"
 
 namespace tracemill {
 
@@ -33,10 +34,17 @@ class Timeline final : public SliceSink {
   };
 
   explicit Timeline(const Model& model, size_t budget = kDefaultBudget)
-      : lanes_(model), budget_(budget), limit_(budget) {}
+      : model_(model), lanes_(model), budget_(budget), limit_(budget) {}
 
   // Keeps only the slices that overlap this time, each of them whole. Call it before any come.
   void SetWindow(Nanoseconds begin, Nanoseconds end);
+
+  // Where all slices go, should it have to join any. Call it before any come.
+  void SetArchive(SliceArchive& archive) { archive_ = &archive; }
+
+  // With the same tracks and times, to be filled by Restore with the archive's slices, in order.
+  Timeline EmptyWindow(Nanoseconds begin, Nanoseconds end) const;
+  void Restore(std::span<const SliceArchive::Slice> slices);
 
   void OnSlices(const SliceInfo& info, std::span<const SliceEvent> events) override;
 
@@ -54,14 +62,19 @@ class Timeline final : public SliceSink {
   Track& TrackOf(ThreadId thread);
   Track& StartOver(ThreadId thread);
   void Close(Track& track, Nanoseconds time);
+  void Place(Track& track, size_t depth, const Entry& slice);
+  void BeginArchive();
   bool TryJoin(Entry& cluster, const Entry& next) const;
   void Coarsen();
 
+  const Model& model_;
   TrackTable lanes_;  // A lane has a further track for each time that it goes back in time.
   size_t budget_;
   size_t limit_;  // The budget, unless the rows alone are too many for it.
   size_t entry_count_ = 0;
   uint64_t resolution_ = 0;  // The widest cluster; 0 if there is none.
+  SliceArchive* archive_ = nullptr;
+  bool is_archiving_ = false;
   bool time_is_cpu_ = false;
   Nanoseconds window_begin_{};
   Nanoseconds window_end_ = kEndOfTime;

@@ -17,7 +17,16 @@ class ViewWriter final : public Writer {
             .branches = (wanted_ & kBranchStream) != 0 ? &branches_ : nullptr,
             .profile = (wanted_ & kProfileStream) != 0 ? &profile_ : nullptr};
   }
-  Result<Work> Finish() override { return Work::kDone; }
+  Result<Work> Finish() override {
+    if (archive_) archive_->Flush();
+    return Work::kDone;
+  }
+
+  // Before the first step. The storage must outlive this.
+  void KeepSlicesIn(Storage& storage) { timeline_.SetArchive(archive_.emplace(storage)); }
+
+  // Null unless it has the timeline's slices.
+  SliceArchive* archive() { return archive_ && archive_->size() > 0 ? &*archive_ : nullptr; }
 
   const Profile& profile() const { return profile_; }
   Timeline& timeline() { return timeline_; }
@@ -25,6 +34,7 @@ class ViewWriter final : public Writer {
 
  private:
   Profile profile_;
+  std::optional<SliceArchive> archive_;
   Timeline timeline_;
   BranchCounts branches_;
   StreamKinds wanted_;

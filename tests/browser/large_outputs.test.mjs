@@ -28,15 +28,16 @@ async function stalledDownload(tab) {
   return started;
 }
 
-test("it goes to the downloads as it is written, under its name, and is stored nowhere", async (t) => {
+test("what outgrows the storage goes to the downloads as it is written, under its name", async (t) => {
   const tab = await visitWithPipes(t, {
     recording: fileOf("相机 (it's); 5%.x", readFileSync(input)),
   });
+  await planMishap(tab, "convert", "smallDisk");
   const { name, bytes } = await tab.download("systrace");
   assert.equal(name, "相机 (it's); 5%.systrace");
   assert.ok(bytes.equals(expected));
   await tab.sees(".outcomes", /Saved/);
-  assert.doesNotMatch(String(await tab.storedNames()), /output/);
+  await eventually(async () => assert.doesNotMatch(String(await tab.storedNames()), /output/));
   assert.doesNotMatch(String(tab.server.requests.map(({ url }) => url)), /download/);
 });
 
@@ -71,14 +72,14 @@ test("if the service worker is ended, so are the download and the export", async
   await tab.sees(ALERT, /browser stopped the download/);
 });
 
-test("under a policy that forbids frames, it goes through the browser's storage", async (t) => {
+test("under a policy that forbids frames, an output with no storage is made of Blobs", async (t) => {
   const page = readFileSync(join(SITE, "index.html"), "utf8").replace("frame-src 'self';", "");
   const tab = await visitWithPipes(t, { site: { files: { "index.html": page } } });
+  await planMishap(tab, "convert", "private");
   assert.ok((await tab.download("systrace")).bytes.equals(expected));
-  assert.match(String(await tab.storedNames()), /output/);
 });
 
-test("with no service worker, it goes through the browser's storage, or straight to a chosen file", async (t) => {
+test("it goes through the browser's storage, or straight to a chosen file", async (t) => {
   const script = () => {
     window.showSaveFilePicker = async () =>
       (await navigator.storage.getDirectory()).getFileHandle("chosen", { create: true });
@@ -87,7 +88,7 @@ test("with no service worker, it goes through the browser's storage, or straight
   const storedSizes = () =>
     tab.page.evaluate(async () => {
       const entries = await Array.fromAsync((await navigator.storage.getDirectory()).values());
-      const outputs = entries.filter(({ name }) => !name.endsWith("scratch"));
+      const outputs = entries.filter(({ name }) => !name.includes(".scratch"));
       return Promise.all(outputs.map(async (entry) => (await entry.getFile()).size));
     });
   await tab.open(input);

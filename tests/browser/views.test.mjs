@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { tracemill } from "../node/support/command.mjs";
 import { callPacket, methodPacket, packetTrace, threadPacket } from "../node/support/made_art.mjs";
 import { perfData } from "../node/support/made_perf.mjs";
+import { allowMishaps, planMishap } from "./support/mishaps.mjs";
 import {
   ART,
   ETM,
@@ -108,17 +109,23 @@ test("the timeline folds, finds the next match, and its range filters the other 
   await assertChart(tab, [HEADING, "main", "draw", "parse"]);
 });
 
-test("a timeline too long to hold is read again on zoom, down to nanoseconds", async (t) => {
-  const tab = await visit(t, { fragment: "#v=1&view=timeline" });
-  await tab.open(longTrace(2_200_000));
-  const zoom = async (presses) => {
-    for (let count = 0; count < presses; count++) await tab.page.keyboard.press("w");
-  };
-  await zoom(42);
-  await tab.sees(await tab.hover(/tick$/), /Duration10\.0 µs.*Total, all calls22\.0 s50\.0%/);
-  await zoom(34);
-  await eventually(async () => assert.ok((await tab.texts(".ruler canvas")).includes("+1 ns")));
-});
+for (const [source, method, mishap] of [
+  ["the browser's storage", "readDetail", "gone"],
+  ["the recording, if the disk is full", "analyze", "smallDisk"],
+]) {
+  test(`a timeline too long to hold gets its detail from ${source}`, async (t) => {
+    const tab = await visit(t, { fragment: "#v=1&view=timeline", script: allowMishaps });
+    await planMishap(tab, method, mishap);
+    await tab.open(longTrace(2_200_000));
+    const zoom = async (presses) => {
+      for (let count = 0; count < presses; count++) await tab.page.keyboard.press("w");
+    };
+    await zoom(42);
+    await tab.sees(await tab.hover(/tick$/), /Duration10\.0 µs.*Total, all calls22\.0 s50\.0%/);
+    await zoom(34);
+    await eventually(async () => assert.ok((await tab.texts(".ruler canvas")).includes("+1 ns")));
+  });
+}
 
 test("the table sorts, and a row shows its callers and callees", async (t) => {
   const tab = await visit(t);

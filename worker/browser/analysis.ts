@@ -1,5 +1,7 @@
 import type { JobRequest } from "../engine.js";
+import type { HostStorage } from "../host.js";
 import type { Report } from "../types.js";
+import { pause } from "./pause.js";
 import { View, type ViewSource } from "./view.js";
 import type * as types from "./view_types.js";
 import { COLUMNS } from "./view_types.js";
@@ -15,8 +17,11 @@ export class Analysis {
   readonly #whole: View;
   /** What all but the timeline show, while there is a selection. */
   #part: View | undefined;
-  /** A stretch of the timeline, with the slices that the whole had no room for. */
-  #detail: { view: View; window: types.Interval } | undefined;
+  /**
+   * A stretch of the timeline, with the slices that the whole had no room for. It has a view of its
+   * own only if the recordings had to be read again for it.
+   */
+  #detail: { view: View | undefined; window: types.Interval } | undefined;
 
   private constructor(source: ViewSource, request: JobRequest, whole: View) {
     this.#source = source;
@@ -25,9 +30,19 @@ export class Analysis {
     this.outline = whole.ask((view) => view.outline());
   }
 
-  static async open(source: ViewSource, request: Omit<JobRequest, "format">): Promise<Analysis> {
+  /** `slices` is where a timeline that outgrows memory keeps its detail. */
+  static async open(
+    source: ViewSource,
+    request: Omit<JobRequest, "format">,
+    slices: HostStorage | undefined,
+  ): Promise<Analysis> {
     const viewRequest = { ...request, format: "view" };
-    return new Analysis(source, viewRequest, await View.run(source, viewRequest));
+    const whole = await View.run(
+      source,
+      viewRequest,
+      (view) => slices && view.keepSlicesIn(slices),
+    );
+    return new Analysis(source, viewRequest, whole);
   }
 
   get report(): Report {
@@ -46,12 +61,13 @@ export class Analysis {
 
   async readDetail(window: types.Interval, control: Control): Promise<void> {
     const origin = BigInt(this.outline.firstTimeNs);
-    const view = await View.run(
-      this.#source,
-      { ...this.#request, ...control, format: "view-timeline" },
-      [origin + BigInt(Math.floor(window.begin)), origin + BigInt(Math.ceil(window.end))],
-    );
-    this.#detail?.view.close();
+    const begin = origin + BigInt(Math.floor(window.begin));
+    const end = origin + BigInt(Math.ceil(window.end));
+    const request = { ...this.#request, ...control, format: "view-timeline" };
+    const view = (await this.#readKeptSlices(begin, end, control))
+      ? undefined
+      : await View.run(this.#source, request, (view) => view.setWindow(begin, end));
+    this.#detail?.view?.close();
     this.#detail = { view, window };
   }
 
@@ -78,10 +94,14 @@ export class Analysis {
 
   timeline(lens: types.Lens, span: types.Span, parts: types.TrackRows[]): types.TimelineBoxes {
     const detail = this.#detail;
-    const hasDetail = detail && detail.window.begin <= span.begin && span.end <= detail.window.end;
-    const shown = hasDetail ? detail.view : this.#whole;
+    const hasDetail =
+      detail !== undefined && detail.window.begin <= span.begin && span.end <= detail.window.end;
+    const shown = (hasDetail && detail.view) || this.#whole;
     const coarse = shown.ask(
-      (view) => parts.filter((part) => view.findTrackBoxes(part.track, part.top, span, part.rows)),
+      (view) =>
+        parts.filter((part) =>
+          view.findTrackBoxes(hasDetail, part.track, part.top, span, part.rows),
+        ),
       lens,
     );
     return { boxes: shown.takeBoxes(), isCoarse: coarse.length > 0 };
@@ -131,6 +151,18 @@ export class Analysis {
         functions: shown.introduce(binary.functions),
         ranges: shown.introduce(binary.ranges),
       }));
+  }
+
+  /** False if the slices were not kept, as for want of room on the disk. */
+  async #readKeptSlices(begin: bigint, end: bigint, control: Control): Promise<boolean> {
+    if (!this.#whole.ask((view) => view.beginDetail(begin, end))) return false;
+    for (;;) {
+      const { done, isLost, ...progress } = this.#whole.ask((view) => view.stepDetail());
+      if (done || isLost) return done;
+      control.onProgress?.(progress);
+      await pause();
+      control.signal?.throwIfAborted();
+    }
   }
 
   get #shown(): View {

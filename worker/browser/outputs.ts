@@ -1,6 +1,5 @@
 import type { HostOutput } from "../host.js";
 import { DiskFullError } from "./problems.js";
-import { TemporaryFile } from "./temporary_file.js";
 
 /** A smaller output never touches the disk before the user saves it. */
 const MAX_IN_MEMORY = 16 << 20;
@@ -32,7 +31,7 @@ export class BrowserOutput implements Destination {
 
   async drain(): Promise<void> {
     if (this.size >= this.#maxInMemory) this.#moved ??= this.#moveOut();
-    // A download takes a while to start, and the job goes on meanwhile.
+    // A destination takes a while to open, and the job goes on meanwhile.
     if (this.size >= 3 * this.#maxInMemory) await this.#moved;
     await this.#destination?.drain?.();
   }
@@ -55,21 +54,6 @@ export class BrowserOutput implements Destination {
     for (const chunk of this.#chunks.splice(0)) destination.write(chunk);
     this.#destination = destination;
   }
-}
-
-/** Undefined where the browser has no storage for it. */
-export async function storedFile(name: string): Promise<Destination | undefined> {
-  const file = await TemporaryFile.create(name);
-  let size = 0;
-  return (
-    file && {
-      write(chunk) {
-        file.write(size, chunk);
-        size += chunk.length;
-      },
-      finish: () => file.close(),
-    }
-  );
 }
 
 /** The browser may move Blobs to the disk. */

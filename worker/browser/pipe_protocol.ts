@@ -1,4 +1,4 @@
-// A pipe takes an output to the browser's downloads while it is written, with no copy in between:
+// A pipe takes an output that is too large to store to the downloads, while it is written:
 //
 //   worker ── chunks ──▶ service worker ── the response to a hidden frame ──▶ downloads
 //

@@ -5,7 +5,7 @@ import type { Catalog, Report } from "../types.js";
 import { Analysis } from "./analysis.js";
 import { BlobFile } from "./blob_file.js";
 import { PipedDownload } from "./download_pipe.js";
-import { BrowserOutput, blobParts, type Destination, pickedFile, storedFile } from "./outputs.js";
+import { BrowserOutput, blobParts, type Destination, pickedFile } from "./outputs.js";
 import { pause } from "./pause.js";
 import { describeProblem } from "./problems.js";
 import type {
@@ -17,7 +17,8 @@ import type {
   TaskProgress,
   Verdict,
 } from "./protocol.js";
-import { MemoryStorage, TemporaryFile } from "./temporary_file.js";
+import { StoredOutput } from "./stored_output.js";
+import { ExpendableStorage, MemoryStorage, TemporaryFile } from "./temporary_file.js";
 import { FunctionRegistry } from "./view.js";
 
 const FILES_AT_ONCE = 64;
@@ -41,21 +42,29 @@ export class Service {
   readonly #engine: Engine;
   readonly #session: Session;
   readonly #prefix: string;
+  readonly #slices: ExpendableStorage | undefined;
   readonly #recordingIds = new Map<string, number>();
 
-  private constructor(engine: Engine, session: Session, prefix: string) {
+  private constructor(
+    engine: Engine,
+    session: Session,
+    prefix: string,
+    slices: TemporaryFile | undefined,
+  ) {
     this.#engine = engine;
     this.#session = session;
     this.#prefix = prefix;
+    this.#slices = slices && new ExpendableStorage(slices);
   }
 
   static async start(module: WebAssembly.Module, prefix: string): Promise<Service> {
-    const [engine, scratch] = await Promise.all([
+    const [engine, scratch, slices] = await Promise.all([
       Engine.create(module),
       TemporaryFile.create(`${prefix}scratch`),
+      TemporaryFile.create(`${prefix}scratch-slices`),
     ]);
     const session = engine.openSession({ storage: scratch ?? new MemoryStorage(), pause });
-    return new Service(engine, session, prefix);
+    return new Service(engine, session, prefix, slices);
   }
 
   get catalog(): Catalog {
@@ -115,12 +124,14 @@ export class Service {
           control.onProgress({ ...progress, report });
         },
       },
+      this.#slices,
     );
   }
 
   async #openDestination(pipe: MessagePort | undefined): Promise<Destination> {
-    const download = pipe && (await PipedDownload.open(pipe));
-    return download ?? (await storedFile(`${this.#prefix}output`)) ?? blobParts();
+    const openPipe = async () => pipe && PipedDownload.open(pipe);
+    const file = await TemporaryFile.create(`${this.#prefix}output`);
+    return file ? new StoredOutput(file, openPipe) : ((await openPipe()) ?? blobParts());
   }
 
   #addFile(fileId: number, file: BlobFile): Verdict {

@@ -31,9 +31,45 @@ export class TemporaryFile implements HostStorage {
     return this.#access.read(into, { at: offset });
   }
 
+  empty(): void {
+    this.#access.truncate(0);
+  }
+
   close(): Promise<File> {
     this.#access.close();
     return this.#entry.getFile();
+  }
+}
+
+/** For what can be had in a slower way too. At the first failure it gives all its room back. */
+export class ExpendableStorage implements HostStorage {
+  #file: TemporaryFile | undefined;
+
+  constructor(file: TemporaryFile) {
+    this.#file = file;
+  }
+
+  write(offset: number, bytes: Uint8Array): void {
+    this.#attempt((file) => file.write(offset, bytes));
+  }
+
+  read(offset: number, into: Uint8Array): number {
+    return this.#attempt((file) => file.read(offset, into)) ?? 0;
+  }
+
+  #attempt<T>(action: (file: TemporaryFile) => T): T | undefined {
+    const file = this.#file;
+    try {
+      return file && action(file);
+    } catch {
+      this.#file = undefined;
+      try {
+        file?.empty();
+      } catch {
+        // The page removes the file with the worker.
+      }
+      return undefined;
+    }
   }
 }
 

@@ -53,19 +53,19 @@ export class View {
     this.#handle = openHandle(source.core, job.handle);
   }
 
-  /** With a window, the timeline keeps only that time, and so in more detail. */
+  /** `prepare` is called before anything is read. */
   static async run(
     source: ViewSource,
     request: JobRequest,
-    window?: [bigint, bigint],
+    prepare?: (view: CoreView) => void,
   ): Promise<View> {
-    const setWindow: JobRequest["onStart"] = (job) => {
-      if (!window) return request.onStart?.(job);
+    const onStart: JobRequest["onStart"] = (job) => {
       const handle = openHandle(source.core, job);
-      handle.setWindow(...window);
+      prepare?.(handle);
       source.core.release(handle);
+      request.onStart?.(job);
     };
-    return new View(source, await source.session.run({ ...request, onStart: setWindow }));
+    return new View(source, await source.session.run({ ...request, onStart }));
   }
 
   get report(): Report {

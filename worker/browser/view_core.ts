@@ -1,9 +1,16 @@
 // The module's View, as wasm/view_bindings.cc declares it. Here `id` is a label of that view.
 import type { CoreJob } from "../core.js";
+import type { HostStorage } from "../host.js";
+import type { Progress } from "../types.js";
 import type * as view from "./view_types.js";
 
 export interface CoreView {
   setWindow(beginNs: bigint, endNs: bigint): void;
+  /** Before the job's first step. The storage must not throw. */
+  keepSlicesIn(storage: HostStorage): void;
+  /** False if no slices were kept. */
+  beginDetail(beginNs: bigint, endNs: bigint): boolean;
+  stepDetail(): Progress & { done: boolean; isLost: boolean };
   outline(): view.Outline;
   setLens(measure: string, thread: view.ThreadKey | null, search: string): void;
   describeLabel(label: number): view.FunctionInfo;
@@ -16,7 +23,13 @@ export interface CoreView {
     shares: view.Span,
     rows: view.RowRange,
   ): Omit<view.FlameBoxes, "boxes">;
-  findTrackBoxes(track: number, top: number, span: view.Span, rows: view.RowRange): boolean;
+  findTrackBoxes(
+    inDetail: boolean,
+    track: number,
+    top: number,
+    span: view.Span,
+    rows: view.RowRange,
+  ): boolean;
   takeBoxes(): Float64Array;
   activity(tracks: number[], count: number): number[];
   findSlice(tracks: number[], from: view.SlicePlace, backward: boolean): view.SlicePlace | null;

@@ -20,8 +20,9 @@ export function allowMishaps() {
           throw new RangeError("no memory");
         };
       },
-      // The output's end never reaches the download.
+      // The output finds no room in the storage, and its end never reaches the download.
       stall() {
+        kinds.disk();
         const { postMessage } = MessagePort.prototype;
         MessagePort.prototype.postMessage = function (message, transfer) {
           if (message !== "end") postMessage.call(this, message, transfer);
@@ -46,6 +47,17 @@ export function allowMishaps() {
       // As a private window of Chromium does when its storage is full.
       disk() {
         FileSystemSyncAccessHandle.prototype.write = () => 4294967288;
+      },
+      smallDisk() {
+        const { write } = FileSystemSyncAccessHandle.prototype;
+        FileSystemSyncAccessHandle.prototype.write = function (bytes, { at }) {
+          if (at + bytes.length > 5_000_000) throw new DOMException("", "QuotaExceededError");
+          return write.call(this, bytes, { at });
+        };
+      },
+      // The recording cannot be read again.
+      gone() {
+        Blob.prototype.slice = () => new Blob();
       },
     };
     addEventListener("message", ({ data }) => kinds[data.mishap]?.());

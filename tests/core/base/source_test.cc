@@ -9,6 +9,7 @@
 #include "base/scratch.h"
 #include "base/sink.h"
 #include "base/source_cursor.h"
+#include "tests/core/support/string_storage.h"
 
 namespace tracemill {
 namespace {
@@ -37,19 +38,6 @@ class ShrunkSource final : public Source {
 
  private:
   MemorySource text_{AsBytes(kText)};
-};
-
-class StringStorage final : public Storage {
- public:
-  void WriteAt(FileOffset offset, Bytes bytes) override {
-    held.resize(std::max<size_t>(held.size(), Raw(offset) + bytes.size()));
-    held.replace(Raw(offset), bytes.size(), AsText(bytes));
-  }
-  size_t ReadAt(FileOffset offset, MutableBytes into) override {
-    return MemorySource(AsBytes(held)).ReadAt(offset, into);
-  }
-
-  std::string held;
 };
 
 TEST(SliceSource, IsCutToItsWhole) {

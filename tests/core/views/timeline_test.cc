@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/str_cat.h"
+#include "tests/core/support/string_storage.h"
+#include "views/timeline_detail.h"
 #include "views/timeline_queries.h"
 
 namespace tracemill {
@@ -83,6 +85,76 @@ TEST_F(TimelineTest, AWindowHasTheDetailAndWholeSlices) {
   SendCalls(timeline, 10'000);
   EXPECT_THAT(Draw(timeline, {.begin = 0, .end = 1e6, .grain = 1}),
               ElementsAre("0 main 0-100000 x1", "1 step 60-65 x1", "1 rare 70-75 x1"));
+}
+
+class ArchivedTimelineTest : public TimelineTest {
+ protected:
+  ArchivedTimelineTest() { coarse.SetArchive(archive); }
+
+  static TimelineDetail::State ReadAll(TimelineDetail& detail) {
+    TimelineDetail::State state = detail.Step();
+    while (state == TimelineDetail::State::kReading) state = detail.Step();
+    return state;
+  }
+
+  StringStorage storage;
+  SliceArchive archive{storage, 256};
+  Timeline coarse{model, 512};
+};
+
+TEST_F(ArchivedTimelineTest, AnyWindowIsAsIfNothingHadBeenJoined) {
+  Timeline exact(model);
+  for (Timeline* timeline : {&coarse, &exact}) {
+    std::mt19937 random(5);
+    std::array<uint64_t, 3> times{};
+    std::array<int, 3> depths{};
+    for (int run = 0; run < 400; ++run) {
+      const size_t thread = random() % 3;
+      for (int event = 0; event < 20 || depths[thread] > (run < 390 ? 2 : 0); ++event) {
+        const bool enters = depths[thread] == 0 || (depths[thread] < 6 && random() % 2 == 0);
+        depths[thread] += enters ? 1 : -1;
+        times[thread] += random() % 9;
+        Send(*timeline, times[thread], enters ? absl::StrCat("f", random() % 200) : "",
+             static_cast<int32_t>(thread + 1));
+      }
+    }
+  }
+  archive.Flush();
+  ASSERT_LT(coarse.entry_count(), exact.entry_count() / 4);
+
+  for (uint64_t begin = 0; begin < exact.duration(); begin += 333) {
+    const Nanoseconds first = exact.first_time() + begin;
+    TimelineDetail detail(coarse, archive, first, first + 100);
+    ASSERT_EQ(ReadAll(detail), TimelineDetail::State::kDone);
+    const Span span{.begin = static_cast<double>(begin), .end = static_cast<double>(begin + 100)};
+    for (size_t track = 0; track < 3; ++track) {
+      EXPECT_EQ(Draw(detail.window(), span, track), Draw(exact, span, track));
+    }
+  }
+}
+
+TEST_F(ArchivedTimelineTest, AWindowReadsLittleOfTheArchive) {
+  SendCalls(coarse, 10'000);
+  archive.Flush();
+  TimelineDetail detail(coarse, archive, Nanoseconds{51'002}, Nanoseconds{51'008});
+  ASSERT_EQ(ReadAll(detail), TimelineDetail::State::kDone);
+  EXPECT_THAT(Draw(detail.window(), {.end = 1e6, .grain = 1}),
+              ElementsAre("0 main 0-100000 x1", "1 step 50000-50005 x1"));
+  EXPECT_LT(storage.bytes_read, storage.held.size() / 50);
+}
+
+TEST_F(ArchivedTimelineTest, SaysWhenTheStorageHasLostTheSlices) {
+  SendCalls(coarse, 1000);
+  archive.Flush();
+  storage.held.pop_back();
+  TimelineDetail detail(coarse, archive, Nanoseconds{1000}, Nanoseconds{1010});
+  EXPECT_EQ(ReadAll(detail), TimelineDetail::State::kLost);
+}
+
+TEST_F(ArchivedTimelineTest, StoresNothingWhileItHoldsEverySlice) {
+  SendCalls(coarse, 500);
+  archive.Flush();
+  EXPECT_EQ(storage.held, "");
 }
 
 TEST_F(TimelineTest, AThreadThatGoesBackInTimeGetsAnotherTrack) {

@@ -51,6 +51,6 @@ export async function sweepTemporaryFiles(): Promise<void> {
     const { held = [] } = await navigator.locks.query();
     if (held.some(({ name }) => name === tab)) return false;
     const { size, lastModified } = await entry.getFile();
-    return entry.name.endsWith("scratch") || Date.now() > lastModified + downloadTimeMs(size);
+    return entry.name.includes(".scratch") || Date.now() > lastModified + downloadTimeMs(size);
   });
 }
