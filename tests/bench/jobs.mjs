@@ -36,9 +36,6 @@ export const OUTPUTS = {
   pprof: ["pprof", "folded", "top"],
 };
 
-/** Whether a job is also timed at ten times the events: one output of each stream. */
-export const isScaled = ({ format }) => ["pprof", "fxt", "autofdo"].includes(format);
-
 /** `top` prints its output; the others write `output`. */
 export function commandOf({ path, symbols }, format, output) {
   const job = format === "top" ? ["top", path] : ["convert", path, "--to", format, "-o", output];

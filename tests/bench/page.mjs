@@ -81,6 +81,32 @@ async function panAndZoom() {
   return { p95Ms: at95(times), worstMs: Math.max(...times), intervalP95Ms: at95(intervals) };
 }
 
+/** Runs in the page. Zooms far in, and returns how long the detail then takes; 0 if none is read. */
+async function zoomToDetail() {
+  const REST_MS = 1500;
+  const canvas = document.querySelector(".chart canvas");
+  const { left, top, width } = canvas.getBoundingClientRect();
+  const at = { clientX: left + width * 0.4, clientY: top + 60, cancelable: true };
+  let [began, taken] = [0, 0];
+  const isReading = () => document.querySelector(".floating .progress") !== null;
+  new MutationObserver(() => {
+    if (isReading()) began ||= performance.now();
+    else if (began) [began, taken] = [0, performance.now() - began];
+  }).observe(document.body, { subtree: true, childList: true });
+  for (let turn = 0; turn < 60; turn++) {
+    canvas.dispatchEvent(new WheelEvent("wheel", { ...at, ctrlKey: true, deltaY: -20 }));
+    await new Promise(requestAnimationFrame);
+  }
+  do await new Promise((done) => setTimeout(done, REST_MS));
+  while (isReading());
+  return taken / 1000;
+}
+
+async function showTimeline(page) {
+  await page.keyboard.press("2");
+  await page.waitForSelector(`${PICTURE}[aria-label=Timeline]`);
+}
+
 export async function openBench() {
   const folder = mkdtempSync(join(tmpdir(), "tracemill-page-bench-"));
   const server = await serve();
@@ -156,9 +182,16 @@ export async function openBench() {
       inTab(job, async (page, drop) => {
         const { longestTaskMs } = await drop(PICTURE);
         const flame = await page.evaluate(panAndZoom);
-        await page.keyboard.press("2");
-        await page.waitForSelector(`${PICTURE}[aria-label=Timeline]`);
+        await showTimeline(page);
         return { flame, timeline: await page.evaluate(panAndZoom), longestTaskMs };
+      }),
+
+    timeZoom: (job) =>
+      inTab(job, async (page, drop) => {
+        const { dropped, matched } = await drop(PICTURE);
+        await showTimeline(page);
+        const zoomSeconds = await page.evaluate(zoomToDetail);
+        return { pictureSeconds: (matched - dropped) / 1000, zoomSeconds };
       }),
 
     async close() {
@@ -179,7 +212,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const bench = await openBench();
   try {
     console.log(await (job.format ? bench.timeOutput(job) : bench.timePicture(job)));
-    if (!job.format) console.log(await bench.timeFrames(job));
+    if (!job.format) console.log(await bench.timeFrames(job), await bench.timeZoom(job));
   } finally {
     await bench.close();
   }

@@ -7,7 +7,7 @@ import { run } from "../../scripts/lib/run.mjs";
 import { tempFolder } from "../node/support/command.mjs";
 import { benchCommand } from "./command_bench.mjs";
 import { Inputs } from "./inputs.mjs";
-import { isScaled, OUTPUTS, SMALL } from "./jobs.mjs";
+import { OUTPUTS, SMALL } from "./jobs.mjs";
 import { benchPage } from "./page_bench.mjs";
 import { benchHuge, benchMerge, benchTenfold } from "./scale_bench.mjs";
 import { misses } from "./table.mjs";
@@ -55,7 +55,7 @@ const machine = `${cpus().length} × ${cpus()[0].model}, ${(totalmem() / 2 ** 30
 console.log(`${machine}; Node ${process.versions.node}; median of ${settings.runs}`);
 
 if (values.scale) {
-  benchTenfold(jobsOn("large").filter(isScaled), inputs, settings);
+  benchTenfold(jobsOn("large"), inputs, settings);
   if (isChosen("huge")) await benchHuge(inputs, settings);
   if (isChosen("merge")) benchMerge(inputs, settings);
 } else {

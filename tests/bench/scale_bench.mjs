@@ -4,7 +4,7 @@ import { linkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { COMMAND, convert, tempFolder } from "../node/support/command.mjs";
 import { MOST_MEMORY, timeCommand } from "./command_bench.mjs";
-import { measure } from "./measure.mjs";
+import { measure, merelyCopy } from "./measure.mjs";
 import { openBench } from "./page.mjs";
 import { timeOutput } from "./page_bench.mjs";
 import { held, megabytes, printHead, printRow, seconds, times } from "./table.mjs";
@@ -16,13 +16,36 @@ const HUGE_SCALE = 50;
 const LISTS = 1000;
 
 export function benchTenfold(jobs, inputs, settings) {
-  printHead("Ten times the events", "job", "s", "s at 10×", "growth", "MB", "MB at 10×", "growth");
+  printHead(
+    "Ten times the events",
+    "job",
+    "s",
+    "s at 10×",
+    "growth",
+    "of I/O alone",
+    "MB",
+    "MB at 10×",
+    "growth",
+  );
   for (const { name, input, format } of jobs) {
     const once = timeCommand({ input, format }, settings);
-    const tenfold = timeCommand({ input: inputs.get(input.kind, 10), format }, settings);
+    const larger = inputs.get(input.kind, 10);
+    const tenfold = timeCommand({ input: larger, format }, settings);
     const slower = tenfold.wall / once.wall;
     const time = held(times(slower), slower <= MOST_TIME_GROWTH, `${name}, time at 10×`);
-    printRow(name, seconds(once.wall), seconds(tenfold.wall), time, ...memory(name, once, tenfold));
+    // A disk may take far more than ten times as long for ten times the bytes.
+    const copying = ({ path }, { size }) =>
+      measure(merelyCopy(path, settings.output, size), settings).wall;
+    const floor =
+      slower > MOST_TIME_GROWTH ? times(copying(larger, tenfold) / copying(input, once)) : "";
+    printRow(
+      name,
+      seconds(once.wall),
+      seconds(tenfold.wall),
+      time,
+      floor,
+      ...memory(name, once, tenfold),
+    );
   }
 }
 
@@ -41,14 +64,16 @@ export async function benchHuge(inputs, { output, page: withPage }) {
   printRow("the command", megabytes(job.input.size), megabytes(size), seconds(wall), peakCell);
   if (!withPage) return;
   const page = await openBench();
-  const saved = await timeOutput(page, job, 1).finally(() => page.close());
-  printRow(
-    "the page",
-    megabytes(job.input.size),
-    megabytes(saved.bytes),
-    seconds(saved.seconds),
-    "",
-  );
+  try {
+    const saved = await timeOutput(page, job, 1);
+    const sizes = [job.input.size, saved.bytes].map(megabytes);
+    printRow("the page", ...sizes, seconds(saved.seconds), "");
+    printHead("Past 4 GB: the views", "in MB", "picture s", "zoom s");
+    const { pictureSeconds, zoomSeconds } = await page.timeZoom({ inputs: [job.input.path] });
+    printRow(sizes[0], seconds(pictureSeconds), seconds(zoomSeconds));
+  } finally {
+    await page.close();
+  }
 }
 
 export function benchMerge(inputs, { output }) {
