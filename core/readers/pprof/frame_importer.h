@@ -33,6 +33,8 @@ class FrameImporter {
     return known;
   }
 
+  bool drops_any() const { return !dropped_.empty(); }
+
   // Null is a location's lack of one.
   MappingId MappingOf(const Mapping* mapping);
 

@@ -45,8 +45,7 @@ Importer::Importer(const File& file, const ReaderSetup& setup)
       diagnostics_(setup.context.diagnostics),
       summary_(setup.summary),
       profile_(*setup.out.profile),
-      frames_(file, setup.context),
-      last_steps_(1) {
+      frames_(file, setup.context) {
   AddMeasures();
   Describe();
 }
@@ -115,6 +114,7 @@ bool Importer::Add(Bytes sample) {
   }
 
   const StackId stack = StackOf(path);
+  if (stack == StackId::kNone) return false;
   for (size_t index = 0; index < columns_.size(); ++index) {
     if (values_[index] == 0) continue;
     profile_.measures[columns_[index]].Add(profile_.RowOf(stack), values_[index]);
@@ -126,8 +126,8 @@ bool Importer::Add(Bytes sample) {
   return true;
 }
 
-// How many outer locations the path has in common with the last, found without decoding them.
-size_t Importer::SharedDepth(std::string_view path) const {
+// The bytes of the outer locations that the path has in common with the last.
+size_t Importer::SharedSize(std::string_view path) const {
   const size_t most = std::min(path.size(), last_path_.size());
   const auto ends_alike = [&]<typename Piece>(Piece, size_t size) {
     return size + sizeof(Piece) <= most &&
@@ -137,32 +137,47 @@ size_t Importer::SharedDepth(std::string_view path) const {
   size_t size = 0;
   while (ends_alike(uint64_t{}, size)) size += sizeof(uint64_t);
   while (ends_alike(uint8_t{}, size)) ++size;
-  // An id is the same only if the byte before it is too.
-  size_t depth = last_steps_.size() - 1;
-  while (depth > 0 && last_steps_[depth].size >= size) --depth;
-  return depth;
+  const auto splits_an_id = [&size](std::string_view ids) {
+    return size < ids.size() && Continues(ids[ids.size() - size - 1]);
+  };
+  while (size > 0 && (splits_an_id(path) || splits_an_id(last_path_))) --size;
+  return size;
 }
 
+// kNone if an id is too long.
 StackId Importer::StackOf(std::string_view path) {
   using enum FrameImporter::Fate;
-  last_steps_.resize(SharedDepth(path) + 1);
-  Step step = last_steps_.back();
+  StackTable& stacks = model_.stacks;
+  const size_t shared = frames_.drops_any() ? 0 : SharedSize(path);
+  StackId base = root_;
+  if (shared > 0) {
+    const std::string_view left_behind = last_path_.substr(0, last_path_.size() - shared);
+    base = last_stack_;
+    for (auto count = std::ranges::count_if(left_behind, std::not_fn(Continues)); count > 0;
+         --count) {
+      base = stacks.parent(base);
+    }
+  }
+
+  // A dropped frame takes its callees with it, unless none of its callers is kept.
+  size_t dropped = 0;
+  size_t dropped_under_a_kept = 0;
   unshared_.clear();
-  for (ByteReader in(AsBytes(path)); in.remaining() > step.size;) {
-    unshared_.push_back({.size = static_cast<uint32_t>(in.remaining()), .id = ReadVarint(in)});
+  ByteReader in(AsBytes(path));
+  while (in.remaining() > shared) {
+    const auto [frame, fate] = frames_.Of(ReadVarint(in));
+    unshared_.push_back(frame);
+    if (fate == kKept) {
+      dropped_under_a_kept = dropped;
+    } else {
+      dropped = unshared_.size() - (fate == kLast ? 1 : 0);
+    }
   }
-  for (size_t left = unshared_.size(); left > 0 && step.pruning != Pruning::kDone;) {
-    const auto [size, id] = unshared_[--left];
-    const auto [frame, fate] = frames_.Of(id);
-    const bool ends = fate != kKept && step.pruning == Pruning::kWatching;
-    if (!ends || fate == kLast) step.stack = model_.stacks.Child(step.stack, frame);
-    if (ends || fate == kKept) step.pruning = ends ? Pruning::kDone : Pruning::kWatching;
-    step.size = size;
-    last_steps_.push_back(step);
-  }
+  if (!in.ok()) return StackId::kNone;
+  last_stack_ = stacks.Descendant(base, std::span(unshared_).subspan(dropped_under_a_kept));
   if (path_room_.size() < path.size()) path_room_.resize(path.size());
   last_path_ = {path_room_.data(), scan::Copy(path_room_.data(), path)};
-  return step.stack;
+  return last_stack_;
 }
 
 Status Importer::Finish() {
@@ -183,8 +198,7 @@ Status Importer::Finish() {
 
 // Starts the path at the root of the thread that the labels name. Returns whether they are sound.
 bool Importer::UseThread(Bytes labels) {
-  if (last_steps_[0].stack != StackId::kNone && scan::Equal(AsText(labels), last_labels_))
-    return true;
+  if (root_ != StackId::kNone && scan::Equal(AsText(labels), last_labels_)) return true;
   Thread thread;
   for (ProtoFields in(labels); in.Advance();) {
     if (in.number() != Sample::kLabelsFieldNumber) continue;
@@ -209,7 +223,7 @@ bool Importer::UseThread(Bytes labels) {
   if (id != ThreadId::kNone) threads_.emplace(thread.pid, thread.tid);
   last_labels_ = AsText(labels);
   const StackId root = model_.stacks.Root(id);
-  if (root != last_steps_[0].stack) last_steps_.assign(1, {.stack = root});
+  if (std::exchange(root_, root) != root) last_path_ = {};
   return true;
 }
 

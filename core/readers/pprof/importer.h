@@ -25,23 +25,10 @@ class Importer {
   Status Finish();
 
  private:
-  // How far the dropping of frames has come. It spares those above the first that is kept.
-  enum class Pruning : uint8_t { kSparing, kWatching, kDone };
-
-  struct Step {
-    uint32_t size = 0;  // Of the encoded ids from this one outwards.
-    StackId stack{};
-    Pruning pruning{};
-  };
-  struct EncodedId {
-    uint32_t size;  // As a step's.
-    uint64_t id;
-  };
-
   void AddMeasures();
   void Describe();
   bool UseThread(Bytes labels);
-  size_t SharedDepth(std::string_view path) const;
+  size_t SharedSize(std::string_view path) const;
   StackId StackOf(std::string_view path);
   StringId Text(uint64_t index) { return model_.strings.Intern(file_.Text(index)); }
 
@@ -56,13 +43,14 @@ class Importer {
   // Room for one sample's.
   std::string joined_path_;
   std::vector<uint64_t> values_;
-  std::vector<EncodedId> unshared_;
+  std::vector<FrameId> unshared_;
 
   // Neighbours mostly share their labels and their outer frames.
   std::string last_labels_;
   std::vector<char> path_room_;
-  std::string_view last_path_;    // Packed location ids, innermost first.
-  std::vector<Step> last_steps_;  // The root, and then outermost first.
+  std::string_view last_path_;  // Packed location ids, innermost first.
+  StackId last_stack_{};
+  StackId root_{};
 
   std::vector<uint64_t> leaf_counts_;  // Of samples, by their innermost frame.
 
