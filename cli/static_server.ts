@@ -1,6 +1,6 @@
 import { createReadStream, type Stats } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { extname, join, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
@@ -31,7 +31,9 @@ export interface Site {
   answersTo(hostName: string): boolean;
 }
 
-export function createStaticServer(site: Site): Server {
+export async function createStaticServer(site: Site): Promise<Server> {
+  // Loaded here, so that the other commands do not pay for it.
+  const { createServer } = await import("node:http");
   return createServer((request, response) => {
     // What fails this late is a visitor who has left, or a file that was just replaced.
     answer(site, request, response).catch(() => response.destroy());

@@ -9,6 +9,7 @@ import { isFolder } from "../../worker/node/symbol_folder.js";
 import { codeOf } from "../../worker/node/system_error.js";
 import { usageError } from "../arguments.js";
 import type { Command } from "../command.js";
+import { createStaticServer } from "../static_server.js";
 import { print } from "../terminal.js";
 
 const DEFAULT_HOST = "127.0.0.1";
@@ -54,11 +55,9 @@ export const serve: Command = {
     const beside = values.get("beside") ?? [];
     if (!beside.every(isFolder)) throw usageError(`${beside} is not a folder`, "Name a folder.");
 
-    // Loaded here, so that the other commands do not pay for node:http.
-    const { createStaticServer } = await import("../static_server.js");
     // A site elsewhere can point its own name at loopback. It must not read the user's files so.
     const isPrivate = beside.length > 0 && LOOPBACK.test(host);
-    const server = createStaticServer({
+    const server = await createStaticServer({
       folders: [pageFolder(), ...beside],
       answersTo: (name) => !isPrivate || LOOPBACK.test(name),
     });
