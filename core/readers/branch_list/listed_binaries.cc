@@ -1,9 +1,35 @@
 #include "readers/branch_list/listed_binaries.h"
 
+#include "base/scan.h"
 #include "readers/perf/kernel_symbols.h"
 #include "symbols/symbol_store.h"
 
 namespace tracemill {
+namespace {
+
+// Most sequences are short, and meet only blocks that are linked already. A loop with no call in it
+// keeps its state in registers. Returns how many outcomes it took.
+uint32_t WalkQuietly(etm::BasicBlock*& block, const Sequence& sequence) {
+  const size_t size = std::min(sequence.bits.size(), sizeof(uint64_t));
+  uint64_t outcomes = 0;
+  scan::Copy(reinterpret_cast<char*>(&outcomes), AsText(sequence.bits.first(size)));
+  const uint32_t most = std::min<uint32_t>(sequence.bit_count, 64);
+  const uint64_t count = sequence.count;
+  etm::BasicBlock* at = block;
+  uint32_t index = 0;
+  for (; index < most; ++index, outcomes >>= 1) {
+    const size_t is_taken = outcomes & 1;
+    etm::BasicBlock* const next = at->quiet[is_taken];
+    const uint64_t passes = at->passes[is_taken] + count;
+    if (next == nullptr || passes < count) break;
+    at->passes[is_taken] = passes;
+    at = next;
+  }
+  block = at;
+  return index;
+}
+
+}  // namespace
 
 ListedBinaries::Loaded& ListedBinaries::Load(BinaryId binary) {
   const auto [entry, is_new] = loaded_.try_emplace(binary);
@@ -54,8 +80,8 @@ void ListedBinaries::Walk(const Placed& file, std::span<const Sequence> sequence
 void ListedBinaries::Walk(etm::BasicBlock& first, const Sequence& sequence) {
   etm::BlockCache& cache = *first.cache;
   etm::BasicBlock* block = &first;
-  uint32_t index = 0;
   const uint64_t count = sequence.count;
+  uint32_t index = WalkQuietly(block, sequence);
   for (; index < sequence.bit_count && block != nullptr; ++index) {
     const bool is_taken = sequence.IsTaken(index);
     etm::BasicBlock* next = block->quiet[is_taken];
