@@ -17,7 +17,7 @@ import type {
   TaskProgress,
   Verdict,
 } from "./protocol.js";
-import { StoredOutput } from "./stored_output.js";
+import { MAX_STORED, StoredOutput } from "./stored_output.js";
 import { ExpendableStorage, MemoryStorage, TemporaryFile } from "./temporary_file.js";
 import { FunctionRegistry } from "./view.js";
 
@@ -89,15 +89,20 @@ export class Service {
 
   async convert(conversion: Conversion, control: Control): Promise<Converted> {
     const { format, target, pipe, ...source } = conversion;
+    let likelySize = 0;
     const output = target
       ? new BrowserOutput(() => pickedFile(target), 0)
-      : new BrowserOutput(() => this.#openDestination(pipe));
+      : new BrowserOutput(() => this.#openDestination(pipe, likelySize));
     const report = await this.#session.convert({
       ...this.#requestFor(source),
       format,
       output,
       signal: control.signal,
-      onProgress: (progress) => control.onProgress({ ...progress, bytesWritten: output.size }),
+      onProgress: (progress) => {
+        if (progress.bytesRead > 0)
+          likelySize = (output.size * progress.bytesTotal) / progress.bytesRead;
+        control.onProgress({ ...progress, bytesWritten: output.size });
+      },
     });
     return { blob: await output.finish(), size: output.size, report };
   }
@@ -128,8 +133,11 @@ export class Service {
     );
   }
 
-  async #openDestination(pipe: MessagePort | undefined): Promise<Destination> {
-    const openPipe = async () => pipe && PipedDownload.open(pipe);
+  async #openDestination(pipe: MessagePort | undefined, likelySize: number): Promise<Destination> {
+    let opened: Promise<PipedDownload | undefined> | undefined;
+    const openPipe = async () => (opened ??= pipe && PipedDownload.open(pipe));
+    const download = likelySize > MAX_STORED ? await openPipe() : undefined;
+    if (download) return download;
     const file = await TemporaryFile.create(`${this.#prefix}output`);
     return file ? new StoredOutput(file, openPipe) : ((await openPipe()) ?? blobParts());
   }

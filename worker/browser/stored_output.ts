@@ -3,7 +3,7 @@ import { DiskFullError } from "./problems.js";
 import type { TemporaryFile } from "./temporary_file.js";
 
 /** While it is downloaded, a stored output takes its room on the disk twice. */
-const MAX_STORED = 1 << 30;
+export const MAX_STORED = 1 << 30;
 const CHUNK_SIZE = 1 << 20;
 
 /**
