@@ -14,7 +14,8 @@ const WINDOW = { width: 1440, height: 900 };
 const PATIENCE_MS = 30 * 60_000;
 /** The least time in which a user who has opened the page finds a file to drop. */
 const IDLE_MS = 500;
-const PICTURE = ".chart[aria-busy=false]";
+const CHART = ".chart[aria-busy=false]";
+const PICTURE = `${CHART}, .hot-binary`;
 
 /** Runs in the page. Notes the drop, and when `selector` first matches, which it can also click. */
 function watch({ selector, clicks }) {
@@ -104,7 +105,7 @@ async function zoomToDetail() {
 
 async function showTimeline(page) {
   await page.keyboard.press("2");
-  await page.waitForSelector(`${PICTURE}[aria-label=Timeline]`);
+  await page.waitForSelector(`${CHART}[aria-label=Timeline]`);
 }
 
 export async function openBench() {
@@ -178,10 +179,11 @@ export async function openBench() {
         },
       ),
 
-    timeFrames: (job) =>
+    timeFrames: (job, { hasTimeline = true } = {}) =>
       inTab(job, async (page, drop) => {
         const { longestTaskMs } = await drop(PICTURE);
         const flame = await page.evaluate(panAndZoom);
+        if (!hasTimeline) return { flame, longestTaskMs };
         await showTimeline(page);
         return { flame, timeline: await page.evaluate(panAndZoom), longestTaskMs };
       }),

@@ -1,6 +1,7 @@
 // Times the page in Chromium, beside the command.
 import { rmSync } from "node:fs";
 import { CHECKS } from "./check.mjs";
+import { OUTPUTS } from "./jobs.mjs";
 import { median } from "./measure.mjs";
 import { openBench } from "./page.mjs";
 import { held, printHead, printRow, seconds } from "./table.mjs";
@@ -72,9 +73,11 @@ async function loadingCells(page, { input, isLarge }, runs) {
 
 /** The 95th percentile of the frames of panning and zooming. */
 async function frameCells(page, { input, isLarge }) {
-  if (!isLarge) return ["", ""];
-  const { flame, timeline } = await page.timeFrames(dropOf(input));
-  return [flame, timeline].map(({ p95Ms }) =>
-    held(p95Ms.toFixed(1), p95Ms <= FRAME_MS, `${input.name}, frames of ${FRAME_MS} ms`),
-  );
+  const outputs = OUTPUTS[input.kind];
+  if (!isLarge || !outputs.includes("folded")) return ["", ""];
+  const hasTimeline = outputs.includes("fxt");
+  const { flame, timeline } = await page.timeFrames(dropOf(input), { hasTimeline });
+  const cell = ({ p95Ms }) =>
+    held(p95Ms.toFixed(1), p95Ms <= FRAME_MS, `${input.name}, frames of ${FRAME_MS} ms`);
+  return [cell(flame), timeline ? cell(timeline) : ""];
 }
