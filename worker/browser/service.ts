@@ -17,7 +17,7 @@ import type {
   TaskProgress,
   Verdict,
 } from "./protocol.js";
-import { MAX_STORED, StoredOutput } from "./stored_output.js";
+import { StoredOutput } from "./stored_output.js";
 import { ExpendableStorage, MemoryStorage, TemporaryFile } from "./temporary_file.js";
 import { FunctionRegistry } from "./view.js";
 
@@ -92,7 +92,7 @@ export class Service {
     let likelySize = 0;
     const output = target
       ? new BrowserOutput(() => pickedFile(target), 0)
-      : new BrowserOutput(() => this.#openDestination(pipe, likelySize));
+      : new BrowserOutput(() => this.#openDestination(pipe, () => likelySize));
     const report = await this.#session.convert({
       ...this.#requestFor(source),
       format,
@@ -133,13 +133,15 @@ export class Service {
     );
   }
 
-  async #openDestination(pipe: MessagePort | undefined, likelySize: number): Promise<Destination> {
-    let opened: Promise<PipedDownload | undefined> | undefined;
-    const openPipe = async () => (opened ??= pipe && PipedDownload.open(pipe));
-    const download = likelySize > MAX_STORED ? await openPipe() : undefined;
-    if (download) return download;
+  async #openDestination(
+    pipe: MessagePort | undefined,
+    likelySize: () => number,
+  ): Promise<Destination> {
+    const openPipe = async () => pipe && PipedDownload.open(pipe);
     const file = await TemporaryFile.create(`${this.#prefix}output`);
-    return file ? new StoredOutput(file, openPipe) : ((await openPipe()) ?? blobParts());
+    return file
+      ? new StoredOutput(file, likelySize, openPipe)
+      : ((await openPipe()) ?? blobParts());
   }
 
   #addFile(fileId: number, file: BlobFile): Verdict {

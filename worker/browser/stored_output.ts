@@ -3,23 +3,29 @@ import { DiskFullError } from "./problems.js";
 import type { TemporaryFile } from "./temporary_file.js";
 
 /** While it is downloaded, a stored output takes its room on the disk twice. */
-export const MAX_STORED = 1 << 30;
+const MAX_STORED = 2 * 2 ** 30;
 const CHUNK_SIZE = 1 << 20;
 
 /**
  * An output in the browser's storage, which is the quickest way to the downloads. If it outgrows
- * that, all of it moves to the destination that `openRoomier` gives, should it give one.
+ * that, or is going to, all of it moves to the destination that `openRoomier` gives, should it give one.
  */
 export class StoredOutput implements Destination {
   readonly #file: TemporaryFile;
+  readonly #likelySize: () => number;
   #openRoomier: (() => Promise<Destination | undefined>) | undefined;
   #roomier: Destination | undefined;
   #storedSize = 0;
   /** What found no room since the last drain. */
   readonly #waiting: Uint8Array[] = [];
 
-  constructor(file: TemporaryFile, openRoomier: () => Promise<Destination | undefined>) {
+  constructor(
+    file: TemporaryFile,
+    likelySize: () => number,
+    openRoomier: () => Promise<Destination | undefined>,
+  ) {
     this.#file = file;
+    this.#likelySize = likelySize;
     this.#openRoomier = openRoomier;
   }
 
@@ -30,7 +36,8 @@ export class StoredOutput implements Destination {
   }
 
   async drain(): Promise<void> {
-    if (this.#waiting.length > 0) await this.#moveOn();
+    const lacksRoom = this.#waiting.length > 0 || this.#likelySize() > MAX_STORED;
+    if (lacksRoom && this.#openRoomier) await this.#moveOn();
     await this.#roomier?.drain?.();
   }
 
