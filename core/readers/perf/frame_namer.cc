@@ -10,17 +10,14 @@ using Kind = CodeFile::Kind;
 
 constexpr size_t kNamesPerStep = 1 << 13;
 
-bool IsRuntime(std::string_view path) {
-  return path.ends_with("/libart.so") || path.ends_with("/libartd.so");
-}
-
 FrameRole RoleOf(const CodeFile& file, std::string_view path, std::string_view symbol) {
   if (file.kind == Kind::kJit) return FrameRole::kJit;
   if (file.kind == Kind::kDex && (file.embedded != nullptr || file.dex_methods != nullptr)) {
     return FrameRole::kInterpreted;
   }
   if (symbol.ends_with("jni_trampoline")) return FrameRole::kTrampoline;
-  return IsRuntime(path) ? FrameRole::kRuntime : FrameRole::kNative;
+  const bool is_runtime = path.ends_with("/libart.so") || path.ends_with("/libartd.so");
+  return is_runtime ? FrameRole::kRuntime : FrameRole::kNative;
 }
 
 }  // namespace
@@ -43,6 +40,9 @@ FrameId FrameNamer::FrameAt(const Map* map, RuntimeAddress address, int32_t pid)
   const FrameId frame = context_.model.frames.Intern(named->frame);
   if (Raw(frame) >= traits_.size()) traits_.resize(Raw(frame) + 1);
   traits_[Raw(frame)] = named->traits;
+  if (has_java_frames_ && std::exchange(may_wait_, false)) {
+    for (const Waiting& unnamed : std::exchange(waiting_, {})) NameByBinary(unnamed);
+  }
   return entry->second = frame;
 }
 
@@ -59,13 +59,11 @@ Work FrameNamer::NameWaiting() {
 }
 
 FrameId FrameNamer::FrameInBinary(const MapFacts& facts, RuntimeAddress address) {
-  auto& frames = context_.model.frames;
-  const FrameId frame =
-      frames.Intern({.mapping = facts.mapping, .address = address, .is_named_by_binary = true});
+  const FrameId frame = context_.model.frames.Intern(
+      {.mapping = facts.mapping, .address = address, .is_named_by_binary = true});
   if (Raw(frame) >= traits_.size()) traits_.resize(2 * size_t{Raw(frame)});
   const bool is_new = std::exchange(traits_[Raw(frame)].binary, facts.binary) == BinaryId::kNone;
-  // An earlier input may have named it.
-  if (!is_new || !frames[frame].lines.empty()) return frame;
+  if (!is_new) return frame;
   const Waiting unnamed{.address = address, .map = facts.first, .frame = frame};
   may_wait_ ? waiting_.push_back(unnamed) : NameByBinary(unnamed);
   return frame;
@@ -74,8 +72,11 @@ FrameId FrameNamer::FrameInBinary(const MapFacts& facts, RuntimeAddress address)
 void FrameNamer::NameByBinary(const Waiting& unnamed) {
   const CodePlace place = binaries_.Locate(*unnamed.map, unnamed.address);
   const std::optional<Symbol> symbol = binaries_.SymbolAt(*unnamed.map, unnamed.address, place);
+  const std::string_view name = symbol ? symbol->name : "";
+  traits_[Raw(unnamed.frame)].role = RoleOf(*place.file, unnamed.map->file->path, name);
   Frame& frame = context_.model.frames.Amend(unnamed.frame);
-  frame.lines = NativeLines(place, symbol ? symbol->name : "");
+  if (!frame.lines.empty()) return;  // An earlier input has named it.
+  frame.lines = NativeLines(place, name);
   frame.file_address = place.address.value_or(ElfAddress{});
 }
 
@@ -86,9 +87,7 @@ const FrameNamer::MapFacts& FrameNamer::FactsOf(const Map& map) {
   facts.first = &FirstMapLike(map);
   const CodeFile& file = *binaries_.Locate(*facts.first, facts.first->start).file;
   facts.binary = file.binary;
-  // In ART and the code that it compiled, a frame's name decides whether it stays in its stack.
-  const std::string_view path = map.file->path;
-  if (file.kind == Kind::kElf && file.image && !IsRuntime(path) && !IsCompiledJava(path)) {
+  if (file.kind == Kind::kElf && file.image && !IsCompiledJava(map.file->path)) {
     facts.mapping = binaries_.MappingOf(*facts.first);
   }
   return facts;

@@ -17,7 +17,8 @@ namespace tracemill::perf {
 // code as its DEX method, and Java under its original names.
 class FrameNamer {
  public:
-  // With `may_wait`, the frames of native binaries have no lines until NameWaiting is done.
+  // With `may_wait`, the frames of native binaries have no lines until NameWaiting is done. The
+  // first Java frame ends the waiting: beside one, a frame's name decides whether it stays.
   FrameNamer(BinaryTable& binaries, Context& context, SymbolStore& store, bool may_wait)
       : binaries_(binaries),
         context_(context),

@@ -1,6 +1,7 @@
 // From samples to threads, stacks, events and the summary.
 #include <random>
 
+#include "absl/strings/str_replace.h"
 #include "tests/core/readers/perf/reading.h"
 #include "tests/core/readers/perf/recording_builder.h"
 
@@ -323,6 +324,29 @@ TEST(AndroidStacks, LoseTheInterpreterAndJoinJitCodeToItsMethod) {
   }
   ExpectFixture("simpleperf.data", AndroidRecording());
   ExpectFixture("simpleperf-old.data", AndroidRecording(true));
+}
+
+TEST(AndroidStacks, LoseTheTrampolinesOfAGivenBinary) {
+  const std::string binary =
+      absl::StrReplaceAll(ReadFixture("../symbols/libmill-x86_64.so"),
+                          {{"_ZN4mill5GrindEPVKjj", "quick_jni_trampoline"}});
+  for (const std::string name : {"boot.oat", "app@classes.dex", "libother.so"}) {
+    RecordingBuilder out(Recorder::kSimpleperf);
+    out.features[6] = made::Sized("x86_64");
+    out.AddSymbols("/app/base.apk", FileKind::kDex, {{0, 16, "a.b.run"}});
+    out.AddSymbols("/lib/libc.so", FileKind::kElf, {{0, 16, "start"}});
+    out.AddSymbols("/" + name, FileKind::kElf, {});
+    out.AddName(100, 100, "larder");
+    out.AddMap({"/app/base.apk", kDex});
+    out.AddMap({"/lib/libc.so", kNative});
+    out.AddMap({"/" + name, kOat});
+    out.AddSample({{kNative, kOat + 0x460, kDex}});
+    for (const bool needs_names : {true, false}) {
+      EXPECT_THAT(Reading(out.File(), {{name, binary}}, {}, needs_names).Stacks(),
+                  ElementsAre("a.b.run;start"))
+          << name;
+    }
+  }
 }
 
 TEST(AndroidStacks, KeepTheInterpreterOnRequest) {
