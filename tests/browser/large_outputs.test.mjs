@@ -72,9 +72,19 @@ test("if the service worker is ended, so are the download and the export", async
   await tab.sees(ALERT, /browser stopped the download/);
 });
 
-test("under a policy that forbids frames, an output with no storage is made of Blobs", async (t) => {
+function visitWithoutFrames(t) {
   const page = readFileSync(join(SITE, "index.html"), "utf8").replace("frame-src 'self';", "");
-  const tab = await visitWithPipes(t, { site: { files: { "index.html": page } } });
+  return visitWithPipes(t, { site: { files: { "index.html": page } } });
+}
+
+test("under a policy that forbids frames, it goes through the browser's storage", async (t) => {
+  const tab = await visitWithoutFrames(t);
+  assert.ok((await tab.download("systrace")).bytes.equals(expected));
+  assert.match(String(await tab.storedNames()), /output/);
+});
+
+test("under a policy that forbids frames, an output with no storage is made of Blobs", async (t) => {
+  const tab = await visitWithoutFrames(t);
   await planMishap(tab, "convert", "private");
   assert.ok((await tab.download("systrace")).bytes.equals(expected));
 });
