@@ -54,7 +54,7 @@ void Explorer::SetLens(const Lens& lens) {
     threads_.push_back(KeyOf(model_.threads[ThreadId{index}]) == lens.thread);
   }
   measure_ = lens.measure < profile_.measures.size() ? &profile_.measures[lens.measure] : &none_;
-  weights_ = {};
+  weights_ = {};  // So that the old and the new are never held at once.
   weights_ = tree_.Weigh(profile_, *measure_, threads_);
 }
 

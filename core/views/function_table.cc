@@ -36,12 +36,10 @@ class FunctionSums {
   std::vector<FunctionRow> TakeRows() && {
     CloseFrom(0);
     sums_.resize(labels_.size());
-    std::vector<FunctionRow> rows;
-    rows.reserve(sums_.size());
-    for (const Sum& sum : sums_) {
-      rows.push_back({.label = static_cast<LabelId>(rows.size()),
-                      .self = static_cast<int64_t>(sum.self),
-                      .total = static_cast<int64_t>(sum.total)});
+    std::vector<FunctionRow> rows = EmptyRows(labels_);
+    for (FunctionRow& row : rows) {
+      row.self = static_cast<int64_t>(sums_[Raw(row.label)].self);
+      row.total = static_cast<int64_t>(sums_[Raw(row.label)].total);
     }
     return rows;
   }

@@ -8,7 +8,7 @@ const CHUNK_SIZE = 1 << 20;
 
 /**
  * An output in the browser's storage, which is the quickest way to the downloads. If it outgrows
- * that, or is going to, all of it moves to the destination that `openRoomier` gives, should it give one.
+ * that, or is going to, all of it moves to the destination that `openRoomier` gives, if any.
  */
 export class StoredOutput implements Destination {
   readonly #file: TemporaryFile;

@@ -109,13 +109,11 @@ inline FrameId StackBuilder::FrameAt(const Zone& zone, RuntimeAddress address) {
 size_t StackBuilder::AppendCallers(const Zone& zone, Words chain, size_t index,
                                    std::vector<FrameId>& frames) {
   const uint64_t step_back = is_linux_perf_ ? 1 : 0;
-  const uint32_t generation = zone.generation;
   size_t end = index;
   while (end < chain.size() && chain[end] < kFirstMarker) ++end;
   frames.resize(frames.size() + (end - index));
   for (FrameId& frame : std::span(frames).last(end - index)) {
-    const RuntimeAddress address{chain[index] - std::min(chain[index], step_back)};
-    frame = cache_.Get(generation, address, [&] { return FindFrame(zone, address); });
+    frame = FrameAt(zone, RuntimeAddress{chain[index] - std::min(chain[index], step_back)});
     ++index;
   }
   return end;

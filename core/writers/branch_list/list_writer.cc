@@ -1,7 +1,5 @@
 #include "writers/branch_list/list_writer.h"
 
-#include <optional>
-
 #include "model/branches/branch_list.h"
 #include "model/branches/list_layout.h"
 #include "writers/branch_list/list_message.h"

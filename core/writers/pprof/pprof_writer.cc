@@ -1,7 +1,5 @@
 #include "writers/pprof/pprof_writer.h"
 
-#include <cstring>
-
 #include "base/put_varint.h"
 #include "base/scan.h"
 #include "containers/compressor.h"
